@@ -1,0 +1,47 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Two test workers share two cores, and spinning BLAS threads would slow both.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if "QSIFT_DATA" in os.environ:  # Tests change directory.
+    os.environ["QSIFT_DATA"] = str(Path(os.environ["QSIFT_DATA"]).resolve())
+
+settings.register_profile("qsift", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("qsift")
+
+
+@dataclass
+class Outcome:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a qsift command in this process: cli("check", "01", "--probe", "11")."""
+    from qsift.cli.main import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of public data sets, which the project does not ship."""
+    if "QSIFT_DATA" not in os.environ:
+        pytest.skip("set QSIFT_DATA to a folder that holds the public data sets")
+    return Path(os.environ["QSIFT_DATA"])

@@ -1,0 +1,1 @@
+"""The command line: parses, prints and shows progress. One file for each command."""

@@ -1,0 +1,5 @@
+"""Evolution strategies whose parents are selected by solving a QUBO."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""QUBO problems, the selection QUBOs, and their solvers."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

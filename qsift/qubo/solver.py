@@ -1,0 +1,58 @@
+"""The one interface and the one result type of all solvers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, Self, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qsift.arrays import Bits, Floats
+from qsift.qubo.problem import Qubo
+from qsift.qubo.repair import repair
+from qsift.seeds import Seed
+
+
+@dataclass(frozen=True, eq=False)
+class QuboResult:
+    """What a solver found. Build one with `from_samples`."""
+
+    samples: Bits
+    """One feasible row for each read or shot, repeats included."""
+    energies: Floats
+    raw_samples: Bits
+    """The same rows before repair."""
+    info: Mapping[str, Any]
+    """What the solver did, as plain values: its penalty, sweeps, angles and so on."""
+
+    @classmethod
+    def from_samples(cls, problem: Qubo, samples: ArrayLike, **info: Any) -> Self:
+        """Repair the rows that break the cardinality, and compute every energy afresh."""
+        raw = np.asarray(samples, dtype=np.uint8)
+        feasible = repair(problem, raw)
+        return cls(feasible, problem.energies(feasible), raw, info)
+
+    @property
+    def best(self) -> Bits:
+        """The sample of lowest energy."""
+        best: Bits = self.samples[self.energies.argmin()]
+        return best
+
+    @property
+    def energy(self) -> float:
+        """The energy of `best`."""
+        return float(self.energies.min())
+
+    @property
+    def repaired(self) -> int:
+        """How many samples broke the cardinality and were repaired."""
+        return int((self.samples != self.raw_samples).any(axis=1).sum())
+
+
+@runtime_checkable
+class QuboSolver(Protocol):
+    """Anything with this one method can select parents and be compared."""
+
+    def solve(self, problem: Qubo, *, seed: Seed = None) -> QuboResult:
+        """Look for the lowest energy. The same seed gives the same result."""
+        ...
