@@ -1,0 +1,1 @@
+"""The built-in kinds of study. Each module defines one `KIND`."""
