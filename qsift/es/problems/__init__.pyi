@@ -1,0 +1,12 @@
+from .catalogue import by_name as by_name
+from .functions import FUNCTIONS as FUNCTIONS
+from .functions import function as function
+from .networks import xor as xor
+from .policies import Policy as Policy
+from .policies import control as control
+from .problem import Problem as Problem
+from .suites import bbob as bbob
+from .suites import from_ioh as from_ioh
+from .suites import from_optproblems as from_optproblems
+from .yahpo import LCBENCH_TASKS as LCBENCH_TASKS
+from .yahpo import lcbench as lcbench

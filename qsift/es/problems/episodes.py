@@ -1,0 +1,144 @@
+"""Playing many small networks in a Gymnasium environment."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qsift.arrays import Floats
+from qsift.errors import InputError, check_count, import_extra
+from qsift.es.problems.problem import MAX_DIMENSION
+
+STEPS_WITHOUT_A_TIME_LIMIT = 1000
+_CARTPOLE = "gymnasium.envs.classic_control.cartpole:CartPoleVectorEnv"
+_EPISODES_AT_ONCE = 4096
+
+
+class Arena:
+    """An environment, and the shape of the one-hidden-layer ReLU networks that act in it.
+
+    A network's weights are its hidden matrix (inputs x hidden, row by row), the hidden biases,
+    the output matrix and the output biases.
+    """
+
+    def __init__(self, environment: str, hidden: int) -> None:
+        self.environment = environment
+        self.hidden = check_count("hidden", hidden)
+        self.inputs = int(self._spaces.flatdim(self._env.observation_space))
+        self.outputs = int(self._spaces.flatdim(self._env.action_space))
+        self.size = (self.inputs + 1) * self.hidden + (self.hidden + 1) * self.outputs
+        check_count(f"the number of weights for {environment}", self.size, limit=MAX_DIMENSION)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Arena, (self.environment, self.hidden)  # A worker makes its own environment.
+
+    @cached_property
+    def _spaces(self) -> Any:
+        return import_extra("gymnasium.spaces", "problems")
+
+    @cached_property
+    def _env(self) -> Any:
+        """For its description only: episodes get their own copy, so threads can share us."""
+        with self._make() as env:
+            if not isinstance(env.action_space, self._spaces.Discrete | self._spaces.Box):
+                raise InputError(f"{self.environment}'s actions must be Discrete or a Box")
+            if not env.observation_space.is_np_flattenable:
+                raise InputError(f"{self.environment}'s observations must have a fixed size")
+            return env
+
+    def _make(self) -> Any:
+        gymnasium = import_extra("gymnasium", "problems")
+        try:
+            return gymnasium.make(self.environment, disable_env_checker=True)
+        except (gymnasium.error.Error, ImportError) as error:
+            raise InputError(f"cannot make the environment {self.environment!r}: {error}") from None
+
+    @property
+    def steps(self) -> int:
+        """The longest episode."""
+        return int(self._env.spec.max_episode_steps or STEPS_WITHOUT_A_TIME_LIMIT)
+
+    @property
+    def is_cartpole(self) -> bool:
+        """CartPole pays 1 a step, and Gymnasium can step thousands of them as one array."""
+        return bool(self._env.spec.vector_entry_point == _CARTPOLE and not self._env.spec.kwargs)
+
+    def layers(self, weights: Floats) -> list[Floats]:
+        """Rows of weights as two stacks of matrices, whose last columns are the biases."""
+        split = (self.inputs + 1) * self.hidden
+        first = weights[:, :split].reshape(len(weights), self.inputs + 1, self.hidden)
+        second = weights[:, split:].reshape(len(weights), self.hidden + 1, self.outputs)
+        return [np.ascontiguousarray(layer.swapaxes(1, 2)) for layer in (first, second)]
+
+    def action(self, layers: list[Floats], observation: Any) -> Any:
+        """What one network does: its largest output, or its outputs squashed into the Box."""
+        flat = self._spaces.flatten(self._env.observation_space, observation)
+        outputs = _forward(layers, flat[None, :, None]).ravel()
+        actions = self._env.action_space
+        if isinstance(actions, self._spaces.Discrete):
+            return int(actions.start + outputs.argmax())
+        outputs = outputs.reshape(actions.shape)
+        if actions.is_bounded():
+            outputs = actions.low + (actions.high - actions.low) * (1 + np.tanh(outputs)) / 2
+        return outputs.astype(actions.dtype).clip(actions.low, actions.high)
+
+    def returns(self, weights: Floats, starts: Sequence[int]) -> Floats:
+        """The total reward of each network (a row) from each seeded start (a column)."""
+        returns = np.empty((len(weights), len(starts)))
+        with self._make() as env:
+            if not self.is_cartpole:
+                for row, column in np.ndindex(returns.shape):
+                    layers = self.layers(weights[row, None])
+                    returns[row, column] = self._play(env, layers, starts[column])
+                return returns
+            states = np.transpose([_cartpole_state(env, start) for start in starts])
+        batch = max(1, _EPISODES_AT_ONCE // len(starts))
+        for first in range(0, len(weights), batch):
+            rows = slice(first, first + batch)
+            returns[rows] = self._play_cartpoles(self.layers(weights[rows]), states)
+        return returns
+
+    def _play(self, env: Any, layers: list[Floats], start: int) -> float:
+        observation, _ = env.reset(seed=start)
+        total = 0.0
+        for _ in range(self.steps):
+            observation, reward, ended, cut_short, _ = env.step(self.action(layers, observation))
+            total += float(reward)
+            if ended or cut_short:
+                break
+        return total
+
+    def _play_cartpoles(self, layers: list[Floats], states: Floats) -> Floats:
+        networks, episodes = len(layers[0]), states.shape[1]
+        envs = import_extra("gymnasium", "problems").make_vec(
+            self.environment, networks * episodes, vectorization_mode="vector_entry_point"
+        )
+        envs.reset(seed=0)
+        # Every network meets the same starts, so its return does not depend on its batch.
+        envs.unwrapped.state = np.tile(states, networks)
+        observations = envs.unwrapped.state.T.astype(np.float32)
+        totals, playing = np.zeros(networks * episodes), np.ones(networks * episodes, bool)
+        while playing.any():
+            outputs = _forward(
+                layers, observations.T.reshape(-1, networks, episodes).swapaxes(0, 1)
+            )
+            push_right = (outputs[:, 1] > outputs[:, 0]).ravel().astype(np.int64)
+            observations, rewards, ended, cut_short, _ = envs.step(push_right)
+            totals += rewards * playing
+            playing &= ~(ended | cut_short)
+        return totals.reshape(networks, episodes)
+
+
+def _cartpole_state(env: Any, start: int) -> Any:
+    env.reset(seed=start)
+    return env.unwrapped.state
+
+
+def _forward(layers: list[Floats], observations: Any) -> Floats:
+    """From networks x inputs x episodes to networks x outputs x episodes."""
+    first, second = layers
+    hidden = first[..., :-1] @ observations
+    hidden += first[..., -1:]
+    outputs: Floats = second[..., :-1] @ np.maximum(hidden, 0, out=hidden) + second[..., -1:]
+    return outputs
