@@ -1,0 +1,135 @@
+"""What a strategy is, and what it is given to work with."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
+
+import numpy as np
+
+from qsift import seeds
+from qsift.arrays import Floats, Indices
+from qsift.errors import InputError
+from qsift.es.archive import Archive
+from qsift.es.selection import Selection
+from qsift.es.space import Space
+
+MAX_POPULATION = 5_000
+
+Outcome = TypeVar("Outcome")
+Search: TypeAlias = Generator[Floats, Floats, Outcome]
+"""Yields each generation's rows of the unit box, and is sent their fitness.
+
+Lower fitness is better, and a failed evaluation has infinite fitness.
+"""
+
+
+class Population(NamedTuple):
+    """Evaluated rows of the unit box, each with its mutation step."""
+
+    points: Floats
+    fitness: Floats
+    steps: Floats
+
+    def take(self, rows: Indices | slice) -> Self:
+        """The individuals in `rows`."""
+        return self._make(column[rows] for column in self)
+
+    def join(self, *others: Self) -> Self:
+        """All these populations, this one first."""
+        return self._make(map(np.concatenate, zip(self, *others, strict=True)))
+
+    def fittest(self, count: int) -> Self:
+        """The `count` best, best first."""
+        return self.take(np.argsort(self.fitness, kind="stable")[:count])
+
+
+@dataclass(frozen=True, eq=False)
+class SelectionRecord:
+    """What one selection chose."""
+
+    generation: int
+    """How many generations had been evaluated."""
+    candidates: int
+    """How many individuals it chose from. Failed evaluations are not among them."""
+    ranks: Indices
+    """The fitness rank of each one chosen, from 0 for the fittest."""
+    differs: bool
+    """Whether it left out an individual that is fitter than one it chose."""
+
+
+class Run:
+    """One run as its strategy sees it: the space, the budget, random numbers and the past."""
+
+    def __init__(
+        self, space: Space, budget: int, seed: np.random.SeedSequence, start: Floats | None
+    ) -> None:
+        self.space = space
+        self.budget = budget
+        self.archive = Archive(space.dimensions)
+        self.selections: list[SelectionRecord] = []
+        self.parents: Population | None = None
+        """The last parents selected."""
+        self.refined: list[Population] = []
+        """Where local searches ended. With the parents, these are the candidates for optima."""
+        self._seed = seed
+        self._start = start
+        self.reseed()
+
+    @property
+    def remaining(self) -> int:
+        """How many evaluations the budget has left."""
+        return self.budget - self.archive.size
+
+    def reseed(self) -> None:
+        """Begin random streams that depend only on the seed and the number of evaluations."""
+        streams = seeds.children(seeds.child(self._seed, self.archive.size), 2)
+        # With a stream of its own, a solver's draws do not change the offspring.
+        self.rng, self._selection_rng = map(np.random.default_rng, streams)
+
+    def sample(self, count: int) -> Search[None]:
+        """Evaluate `count` uniform points. The user's start point is the very first."""
+        points = self.rng.random((count, self.space.dimensions))
+        if self._start is not None:
+            points[0] = self._start
+        yield points
+        self._start = None
+
+    def first_population(self, count: int, step: float) -> Search[Population]:
+        """The best `count` points, sampling until there are enough and one has succeeded."""
+        if self.archive.size < count or self._start is not None:
+            yield from self.sample(max(1, count - self.archive.size))
+        while self.archive.best is None:
+            yield from self.sample(count)
+        steps = np.full(self.archive.size, step)
+        return Population(self.archive.points, self.archive.fitness, steps).fittest(count)
+
+    def select(self, selection: Selection, pool: Population, count: int) -> Population:
+        """Up to `count` parents from `pool`, best first. The choice goes into the history."""
+        candidates = pool.fittest(int(np.isfinite(pool.fitness).sum()))
+        size = len(candidates.fitness)
+        ranks = np.arange(size)
+        if size > count:
+            points, fitness = self.space.snap(candidates.points), candidates.fitness.copy()
+            chosen = selection.select(points, fitness, count, seed=self._selection_rng)
+            ranks = _as_rows(chosen, size)
+        differs = bool((candidates.fitness[ranks] > candidates.fitness[: len(ranks)]).any())
+        self.selections.append(SelectionRecord(self.archive.generations, size, ranks, differs))
+        # The printed QUBO sometimes selects nobody. Then everybody breeds.
+        self.parents = candidates.take(ranks) if len(ranks) else candidates
+        return self.parents
+
+
+@runtime_checkable
+class Strategy(Protocol):
+    """Anything with this one method can be driven by `Optimizer` and `minimize`."""
+
+    def search(self, run: Run) -> Search[None]:
+        """Propose generations without end, drawing only on `run.rng`. The caller stops."""
+        ...
+
+
+def _as_rows(chosen: object, size: int) -> Indices:
+    rows = np.asarray(chosen)
+    if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu") or (rows >= size).any():
+        raise InputError(f"a selection must return row numbers below {size}, not {chosen!r}")
+    return np.sort(rows).astype(np.int64)
