@@ -1,0 +1,196 @@
+"""Tables and matrices from CSV, TSV and Excel files."""
+
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_float_dtype, is_numeric_dtype
+
+from qsift.arrays import Floats
+from qsift.errors import InputError, check_choice
+from qsift.tables.layout import SPACES, Layout, find_layout
+from qsift.tables.numbers import as_numbers, decimal_mark, looks_numeric
+from qsift.tables.text import FilePath, read_delimited
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+def read_table(
+    path: FilePath,
+    *,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    text: Sequence[str] = (),
+) -> pd.DataFrame:
+    """A table whose columns hold numbers or text, with NaN in empty cells.
+
+    Options left as None are worked out from the file, and are asked for where it is ambiguous.
+    The columns named in `text` stay text whatever they hold. Columns without a header are
+    called "column 1", "column 2" and so on.
+    """
+    content, delimiter = read_delimited(path, delimiter, sheet)
+    with _naming(path):
+        return _typed_table(content, find_layout(content, delimiter, header), decimal, text)
+
+
+def read_matrix(
+    path: FilePath,
+    *,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Floats:
+    """A square matrix. Its shape shows whether it has names above it or on its left."""
+    content, delimiter = read_delimited(path, delimiter, sheet)
+    with _naming(path):
+        layout = find_layout(content, delimiter, header=False)
+        if not any(map(looks_numeric, layout.first_row)) or not layout.first_row[0]:
+            layout = replace(layout, header=True)
+        table = _typed_table(content, layout, decimal, ())
+        if not is_numeric_dtype(table.iloc[:, 0]):
+            table = table.iloc[:, 1:]
+        if words := _unparsed(table, ()):
+            raise InputError(f"{words[0]!r} holds text, but a matrix holds only numbers")
+        values: Floats = table.to_numpy(float)
+        return _square(values)
+
+
+def _square(values: Floats) -> Floats:
+    rows, columns = values.shape
+    if rows == columns + 1 > 2 and values[0, 0] in (0, 1) and (np.diff(values[0]) == 1).all():
+        return _square(values[1:])  # The columns are numbered.
+    if rows != columns:
+        raise InputError(f"a matrix must be square, but this has {rows} rows and {columns} columns")
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0] + 1
+        raise InputError(f"row {row}, column {column} of the matrix is empty or not finite")
+    return values
+
+
+def find_column(frame: pd.DataFrame, name: str, option: str) -> str:
+    """The column that a user means by `name`, whatever its letter case and spacing."""
+    return _find_name([str(column) for column in frame.columns], name, option)
+
+
+def _find_name(names: Sequence[str], name: str, option: str) -> str:
+    matches = [known for known in names if _name_key(known) == _name_key(name)]
+    return matches[0] if len(matches) == 1 else check_choice(f"{option} column", name, names)
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+
+
+def _typed_table(
+    content: str, layout: Layout, decimal: str | None, text: Sequence[str]
+) -> pd.DataFrame:
+    body = layout.body(content).encode()
+    names = _column_names(layout)
+    as_text = [_find_name(names, name, "--text") for name in text]
+    mark = check_choice("--decimal", decimal or ".", ".,")
+    table = _parse(body, layout, names, mark, as_text)
+    if decimal is None:
+        points_seen = any(
+            is_float_dtype(column) and (column % 1 > 0).any() for _, column in table.items()
+        )
+        mark = decimal_mark(table[_unparsed(table, as_text)], points_seen=points_seen)
+        if mark == ",":
+            table = _parse(body, layout, names, mark, as_text)
+    _refuse_totals(table)
+    for name in _unparsed(table, ()):
+        numbers = None if name in as_text else as_numbers(table[name], mark)
+        table[name] = _as_words(table[name]) if numbers is None else numbers
+    return _without_filler(table, layout)
+
+
+def _column_names(layout: Layout) -> list[str]:
+    given = [unicodedata.normalize("NFC", name) for name in layout.names]
+    given += [""] * (layout.width - len(given))
+    names = [name or f"column {index + 1}" for index, name in enumerate(given)]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} columns are called {name!r}. Rename them, or pass --no-header")
+    return names
+
+
+def _parse(
+    body: bytes, layout: Layout, names: list[str], decimal: str, as_text: list[str]
+) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(
+            io.BytesIO(body),
+            sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
+            names=names,
+            dtype=dict.fromkeys(as_text, str),
+            decimal=decimal,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        cause = str(error).rpartition("error: ")[2].strip()
+        raise InputError(
+            f"below the header: {cause}. Look for a stray separator or quotation mark, "
+            f"or set --delimiter (now {layout.delimiter!r})"
+        ) from error
+    table = table.dropna(how="all").reset_index(drop=True)
+    if table.empty:
+        raise InputError("there are no rows of data")
+    return table
+
+
+def _unparsed(table: pd.DataFrame, but: Sequence[str]) -> list[str]:
+    return [
+        name
+        for name, kind in table.dtypes.items()
+        if not is_numeric_dtype(kind) and name not in but
+    ]
+
+
+def _as_words(column: pd.Series) -> pd.Series:
+    tidy = {
+        word: " ".join(unicodedata.normalize("NFC", str(word)).split()) or np.nan
+        for word in column.dropna().unique()
+    }
+    return column.map(tidy).astype("str")
+
+
+def _refuse_totals(table: pd.DataFrame) -> None:
+    for name in _unparsed(table, ()):
+        last = table[name].iloc[-1]
+        if _TOTAL.fullmatch(str(last).strip()) and (table[name] == last).sum() == 1:
+            raise InputError(f"the last row ({last!r}) looks like totals, not data; delete it")
+
+
+def _without_filler(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Drop nameless columns that are empty, or that only number the rows as pandas does."""
+    named = layout.names
+    nameless = [name for index, name in enumerate(table) if index >= len(named) or not named[index]]
+    filler = [name for name in nameless if table[name].isna().all()]
+    if named and (extra := [name for name in table.columns[len(named) :] if name not in filler]):
+        raise InputError(
+            f"the header has {len(named)} names, but there is data in {extra[0]}. "
+            "Name every column, and quote values that contain the separator"
+        )
+    first = table.iloc[:, 0]
+    if named and not named[0] and first.dtype.kind == "i" and first.is_unique:
+        filler.append(first.name)
+    return table.drop(columns=filler)
