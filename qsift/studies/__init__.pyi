@@ -1,0 +1,10 @@
+from .kind import Kind as Kind
+from .page import Plot as Plot
+from .page import Section as Section
+from .page import Table as Table
+from .report import load_results as load_results
+from .report import write_report as write_report
+from .runner import RunSummary as RunSummary
+from .runner import run_study as run_study
+from .spec import Study as Study
+from .spec import load_study as load_study

@@ -1,0 +1,3 @@
+from qsift.cli.main import main
+
+main()
