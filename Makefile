@@ -7,7 +7,7 @@ tour: .venv/installed
 	$(BIN)/qsift tour --out qsift-tour
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,10 +1,16 @@
+import contextlib
 import json
 import os
+import shlex
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sybil import Sybil
+from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser
 
 # Two test workers share two cores, and spinning BLAS threads would slow both.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -45,3 +51,25 @@ def data_folder():
     if "QSIFT_DATA" not in os.environ:
         pytest.skip("set QSIFT_DATA to a folder that holds the public data sets")
     return Path(os.environ["QSIFT_DATA"])
+
+
+@pytest.fixture(scope="module")
+def page_folder(tmp_path_factory):
+    """The snippets of one docs page run one after another in an empty folder."""
+    with contextlib.chdir(tmp_path_factory.mktemp("page")):
+        yield
+
+
+def run_commands(example):
+    for line in example.parsed.replace("\\\n", " ").splitlines():
+        if line.startswith("qsift "):
+            command = [sys.executable, "-m", *shlex.split(line, comments=True)]
+            finished = subprocess.run(command, capture_output=True, text=True)
+            assert finished.returncode == 0, f"{line}\n{finished.stderr}"
+
+
+pytest_collect_file = Sybil(
+    [PythonCodeBlockParser(), CodeBlockParser("sh", run_commands)],
+    patterns=["*.md"],
+    fixtures=["page_folder"],
+).pytest()

@@ -7,6 +7,7 @@ Python sees Ctrl-C only between kernel calls, so callers keep each call well und
 
 import contextlib
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
@@ -46,9 +47,16 @@ def thread_count(n_jobs: int | None = None) -> int:
 
 
 def thread_map(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None = None,
+    *,
+    stop: threading.Event | None = None,
 ) -> Iterator[Result]:
-    """`map` on threads, in order. An error or Ctrl-C drops the items not yet started."""
+    """`map` on threads, in order. An error or Ctrl-C drops the items not yet started.
+
+    Calls that are running are waited for, so long ones should watch `stop`, which is set then.
+    """
     threads = thread_count(n_jobs)
     if threads == 1:
         yield from map(function, items)
@@ -56,5 +64,9 @@ def thread_map(
     pool = ThreadPoolExecutor(threads)
     try:
         yield from pool.map(function, items)
+    except BaseException:
+        if stop:
+            stop.set()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
