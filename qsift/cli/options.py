@@ -12,6 +12,13 @@ Delimiter = Annotated[
     str | None, typer.Option(help="The file's column separator, such as ';' or 'tab'.")
 ]
 Decimal = Annotated[str | None, typer.Option(help="The file's decimal mark: '.' or ','.")]
+Header = Annotated[
+    bool | None, typer.Option("--header/--no-header", help="Whether the first row holds names.")
+]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of an Excel file.")]
+Text = Annotated[
+    list[str] | None, typer.Option(help="Read this column as categories. May be repeated.")
+]
 
 _MAX_LISTED = 10_000
 
