@@ -1,0 +1,11 @@
+from .counting import Resources as Resources
+from .counting import compiled_resources as compiled_resources
+from .counting import resources as resources
+from .export import from_qasm as from_qasm
+from .export import to_cirq as to_cirq
+from .export import to_qasm as to_qasm
+from .gates import cs_gate as cs_gate
+from .retrieval import append_retrieval as append_retrieval
+from .retrieval import pqm_circuit as pqm_circuit
+from .stages import end_stage as end_stage
+from .storing import storage as storage

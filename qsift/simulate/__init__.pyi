@@ -1,0 +1,9 @@
+from .aer import AerSimulator as AerSimulator
+from .choice import simulator_named as simulator_named
+from .cirq import CirqSimulator as CirqSimulator
+from .lowering import lower as lower
+from .noise import Noise as Noise
+from .registers import shots_array as shots_array
+from .samplers import sample as sample
+from .simulator import Simulator as Simulator
+from .sparse import SparseSimulator as SparseSimulator

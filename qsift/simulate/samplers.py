@@ -1,0 +1,33 @@
+"""Shots from any Qiskit `SamplerV2`, which is how hardware is reached."""
+
+from qiskit import QuantumCircuit
+from qiskit.primitives import BaseSamplerV2
+from qiskit.transpiler import PassManager
+
+from qsift.errors import InputError, check_count
+from qsift.simulate.lowering import lower
+from qsift.simulate.registers import measured
+from qsift.simulate.simulator import MAX_SHOTS
+
+
+def sample(
+    sampler: BaseSamplerV2,
+    circuit: QuantumCircuit,
+    register: str | None = None,
+    *,
+    shots: int = 1024,
+    pass_manager: PassManager | None = None,
+) -> dict[str, int]:
+    """Counts of `register`, as `Simulator.counts` gives them.
+
+    `pass_manager` compiles the circuit for the sampler's device. Without one it is lowered to `cx`
+    and `u`, so that a noise model on those gates acts. The seed is the sampler's own affair:
+    a seeded one returns the same shots on every call.
+    """
+    if not isinstance(sampler, BaseSamplerV2):
+        raise InputError(f"sampler must be a Qiskit SamplerV2, not {type(sampler).__name__}")
+    shots = check_count("shots", shots, limit=MAX_SHOTS)
+    circuit, outcome = measured(circuit, register)
+    compiled = lower(circuit) if pass_manager is None else pass_manager.run(circuit)
+    counts = sampler.run([compiled], shots=shots).result()[0].data[outcome.name].get_counts()
+    return dict(sorted((key[::-1], count) for key, count in counts.items()))
