@@ -1,6 +1,7 @@
 """The problem that every solver takes."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from qsift.arrays import Floats
 from qsift.errors import InputError, check_count, check_number
 
 MAX_VARIABLES = 20_000
+MAX_COEFFICIENT = 1e290  # Sums and penalties of these stay finite.
 
 
 class Qubo:
@@ -30,6 +32,20 @@ class Qubo:
                     f"cardinality is {cardinality}, but there are only {self.size} variables"
                 )
 
+    @classmethod
+    def from_terms(
+        cls,
+        linear: Floats,
+        couplings: Floats,
+        *,
+        offset: float = 0.0,
+        cardinality: int | None = None,
+    ) -> Self:
+        """The problem with these `linear` and `couplings`, whose diagonal is ignored."""
+        matrix = couplings / 2
+        np.fill_diagonal(matrix, linear)
+        return cls(matrix, offset=offset, cardinality=cardinality)
+
     @property
     def size(self) -> int:
         """The number of variables."""
@@ -50,10 +66,10 @@ class Qubo:
 
     def energies(self, samples: ArrayLike) -> Floats:
         """The energy of each row of a 0/1 array, feasible or not."""
-        rows = np.asarray(samples, dtype=float)
+        rows = as_floats("samples", samples)
         if rows.ndim != 2 or rows.shape[1] != self.size:
             raise InputError(f"each sample must have {self.size} bits; the shape is {rows.shape}")
-        energies: Floats = np.einsum("ij,ij->i", rows @ self.matrix, rows) + self.offset
+        energies: Floats = np.vecdot(rows @ self.matrix, rows) + self.offset
         return energies
 
     def energy(self, sample: ArrayLike) -> float:
@@ -64,17 +80,28 @@ class Qubo:
         return f"<Qubo of {self.size} variables, cardinality={self.cardinality}>"
 
 
-def _as_square(matrix: ArrayLike) -> Floats:
+def as_floats(name: str, values: ArrayLike) -> Floats:
+    """`values` as an array of real numbers."""
     try:
-        values = np.asarray(matrix, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"matrix must be a square array of numbers: {error}") from error
+        array = np.asarray(values)
+        if array.dtype.kind == "c":
+            raise TypeError("it holds complex ones")
+        return array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a dense array of real numbers: {error}") from error
+
+
+def _as_square(matrix: ArrayLike) -> Floats:
+    values = as_floats("matrix", matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"matrix must be square, but its shape is {values.shape}")
     check_count("the number of variables", len(values), minimum=0, limit=MAX_VARIABLES)
-    if not np.isfinite(values).all():
-        row, column = np.argwhere(~np.isfinite(values))[0]
-        raise InputError(f"matrix[{row}, {column}] is {values[row, column]}; it must be finite")
+    if not -MAX_COEFFICIENT <= values.min(initial=0) <= values.max(initial=0) <= MAX_COEFFICIENT:
+        row, column = np.argwhere(~(np.abs(values) <= MAX_COEFFICIENT))[0]
+        raise InputError(
+            f"matrix[{row}, {column}] is {values[row, column]}; "
+            f"it must be finite and at most {MAX_COEFFICIENT:g} in size"
+        )
     square = values.copy(order="C")
     square.flags.writeable = False
     return square

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qsift.arrays import Bits, Floats
+from qsift.errors import InputError, check_count
 from qsift.qubo.problem import Qubo
 from qsift.qubo.repair import repair
 from qsift.seeds import Seed
+
+MAX_SAMPLE_BITS = 10**8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class QuboResult:
     @classmethod
     def from_samples(cls, problem: Qubo, samples: ArrayLike, **info: Any) -> Self:
         """Repair the rows that break the cardinality, and compute every energy afresh."""
-        raw = np.asarray(samples, dtype=np.uint8)
+        raw = _as_samples(samples, problem.size)
         feasible = repair(problem, raw)
         return cls(feasible, problem.energies(feasible), raw, info)
 
@@ -56,3 +59,18 @@ class QuboSolver(Protocol):
     def solve(self, problem: Qubo, *, seed: Seed = None) -> QuboResult:
         """Look for the lowest energy. The same seed gives the same result."""
         ...
+
+
+def check_reads(reads: int, size: int = 1) -> int:
+    """Return `reads` if that many samples of `size` variables are within the limit."""
+    return check_count("reads", reads, limit=MAX_SAMPLE_BITS // max(1, size))
+
+
+def _as_samples(samples: ArrayLike, size: int) -> Bits:
+    rows = np.asarray(samples)
+    if rows.ndim != 2 or rows.shape[1] != size or len(rows) == 0:
+        raise InputError(f"samples must be rows of {size} bits each; the shape is {rows.shape}")
+    bits = rows.astype(bool, order="C").view(np.uint8)
+    if (bits != rows).any():
+        raise InputError("samples must hold only 0 and 1; turn spins s into (s + 1) / 2")
+    return bits
