@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_numeric_dtype
 
 from qsift.arrays import Floats
 from qsift.errors import InputError, check_choice
@@ -18,6 +18,7 @@ from qsift.tables.layout import SPACES, Layout, find_layout
 from qsift.tables.numbers import as_numbers, decimal_mark, looks_numeric
 from qsift.tables.text import FilePath, read_delimited
 
+_HEAD_ROWS = 100
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -103,20 +104,26 @@ def _typed_table(
     body = layout.body(content).encode()
     names = _column_names(layout)
     as_text = [_find_name(names, name, "--text") for name in text]
-    mark = check_choice("--decimal", decimal or ".", ".,")
-    table = _parse(body, layout, names, mark, as_text)
-    if decimal is None:
-        points_seen = any(
-            is_float_dtype(column) and (column % 1 > 0).any() for _, column in table.items()
-        )
-        mark = decimal_mark(table[_unparsed(table, as_text)], points_seen=points_seen)
-        if mark == ",":
-            table = _parse(body, layout, names, mark, as_text)
-    _refuse_totals(table)
+    mark = check_choice("--decimal", decimal, ".,") if decimal else None
+    if mark is None:  # The first rows usually tell, which saves parsing everything twice.
+        with suppress(InputError):
+            mark = _decimal_mark(_parse(body, layout, names, ".", as_text, _HEAD_ROWS), as_text)
+    table = _parse(body, layout, names, mark or ".", as_text)
+    if mark is None and (mark := _decimal_mark(table, as_text)) == ",":
+        table = _parse(body, layout, names, mark, as_text)
     for name in _unparsed(table, ()):
-        numbers = None if name in as_text else as_numbers(table[name], mark)
+        _refuse_totals(table[name])
+        numbers = None if name in as_text else as_numbers(table[name], mark or ".")
         table[name] = _as_words(table[name]) if numbers is None else numbers
-    return _without_filler(table, layout)
+    table = _without_filler(table, layout)
+    _refuse_notes(table)
+    return table
+
+
+def _decimal_mark(table: pd.DataFrame, as_text: list[str]) -> str | None:
+    words = _unparsed(table, as_text)
+    points_seen = bool(words) and bool((table.select_dtypes(float).to_numpy() % 1 > 0).any())
+    return decimal_mark(table[words], points_seen=points_seen)
 
 
 def _column_names(layout: Layout) -> list[str]:
@@ -130,13 +137,19 @@ def _column_names(layout: Layout) -> list[str]:
 
 
 def _parse(
-    body: bytes, layout: Layout, names: list[str], decimal: str, as_text: list[str]
+    body: bytes,
+    layout: Layout,
+    names: list[str],
+    decimal: str,
+    as_text: list[str],
+    rows: int | None = None,
 ) -> pd.DataFrame:
     try:
         table = pd.read_csv(
             io.BytesIO(body),
             sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
             names=names,
+            nrows=rows,
             dtype=dict.fromkeys(as_text, str),
             decimal=decimal,
             skipinitialspace=True,
@@ -151,7 +164,8 @@ def _parse(
             f"below the header: {cause}. Look for a stray separator or quotation mark, "
             f"or set --delimiter (now {layout.delimiter!r})"
         ) from error
-    table = table.dropna(how="all").reset_index(drop=True)
+    if table.iloc[:, 0].hasnans:
+        table = table.dropna(how="all").reset_index(drop=True)
     if table.empty:
         raise InputError("there are no rows of data")
     return table
@@ -173,11 +187,20 @@ def _as_words(column: pd.Series) -> pd.Series:
     return column.map(tidy).astype("str")
 
 
-def _refuse_totals(table: pd.DataFrame) -> None:
-    for name in _unparsed(table, ()):
-        last = table[name].iloc[-1]
-        if _TOTAL.fullmatch(str(last).strip()) and (table[name] == last).sum() == 1:
-            raise InputError(f"the last row ({last!r}) looks like totals, not data; delete it")
+def _refuse_totals(column: pd.Series) -> None:
+    last = column.iloc[-1]
+    if _TOTAL.fullmatch(str(last).strip()) and (column == last).sum() == 1:
+        raise InputError(f"the last row ({last!r}) looks like totals, not data; delete it")
+
+
+def _refuse_notes(table: pd.DataFrame) -> None:
+    """Units under the header, or a footnote, would otherwise pass for a row of blanks."""
+    for place, index in (("first", 0), ("last", -1)):
+        numbers = table.iloc[[index]].select_dtypes("number")
+        if 1 < numbers.size < table.shape[1] and numbers.isna().all(axis=None):
+            raise InputError(
+                f"the {place} row holds no numbers, so it looks like a note; delete it"
+            )
 
 
 def _without_filler(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:

@@ -29,8 +29,8 @@ def looks_numeric(cell: str) -> bool:
     return any(pattern.fullmatch(plain) for pattern in _NUMBER.values())
 
 
-def decimal_mark(text_columns: pd.DataFrame, *, points_seen: bool) -> str:
-    """The file's decimal mark, judged by the columns that did not parse with a point."""
+def decimal_mark(text_columns: pd.DataFrame, *, points_seen: bool) -> str | None:
+    """The decimal mark, if the columns that did not parse with a point show it."""
     doubtful = None
     for _, column in text_columns.items():
         cells = _filled_cells(column)
@@ -47,7 +47,7 @@ def decimal_mark(text_columns: pd.DataFrame, *, points_seen: bool) -> str:
             f"the comma in {doubtful!r} could mark decimals or thousands; "
             "say which with --decimal , or --decimal ."
         )
-    return "."
+    return None
 
 
 def as_numbers(column: pd.Series, decimal: str) -> pd.Series | None:

@@ -84,6 +84,10 @@ def test_missing_marks_count_only_among_numbers(save):
     assert table["country"].fillna("empty").tolist() == ["NA", "DE", "FR", "empty"]
 
 
+def test_a_decimal_comma_far_down_is_noticed(save):
+    assert tables.read_table(save("x;y\n" + "1;2\n" * 500 + "1,5;2\n"))["x"].sum() == 501.5
+
+
 def test_dates_and_ordinals_are_text(save):
     table = tables.read_table(save("x,day,class\n1,2024-01-05,1st\n2,2024-01-06,2nd\n"))
     assert table.iloc[0].tolist() == [1, "2024-01-05", "1st"]
@@ -116,6 +120,7 @@ def test_ambiguity_names_the_option_that_settles_it(
         ("x,y\n1,5,2\n2,5,3\n", "header has 2 names"),
         ("x,y\n" + "1,2\n" * 99 + "1,2,3\n", "line 100"),
         ("name,y\na,1\nb,2\nTotal,3\n", "totals"),
+        ("name,x,y\na,1,2\nb,2,3\nSource: me\n", "last row.*note"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
     ],
 )
