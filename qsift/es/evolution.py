@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from qsift.arrays import Indices
+from qsift.arrays import Floats, Indices
 from qsift.errors import InputError, check_choice, check_count
 from qsift.es.run import MAX_POPULATION, Population, Run, Search
 from qsift.es.selection import QuboSelection, Selection
@@ -74,7 +74,12 @@ class Evolution:
             pool = children.join(parents) if self.survival == "plus" or all_failed else children
 
     def breed(self, run: Run, parents: Population, count: int) -> Search[Population]:
-        """Make and evaluate `count` children of `parents`, which are in order of fitness."""
+        """Make and evaluate `count` children."""
+        points, steps = self.children(run, parents, count)
+        return Population(points, (yield points), steps)
+
+    def children(self, run: Run, parents: Population, count: int) -> tuple[Floats, Floats]:
+        """The points and steps of `count` children of `parents`, which are in order of fitness."""
         first = parents.take(self._first_parents(len(parents.points), count, run.rng))
         points, steps = np.empty_like(first.points), np.empty(count)
         rows = np.arange(count)
@@ -85,8 +90,7 @@ class Evolution:
             if not rows.size:
                 break
         inside = points.clip(0, 1) if self.boundary == "clip" else reflect(points)
-        inside = run.space.jump(inside, run.rng)
-        return Population(inside, (yield inside), steps)
+        return run.space.jump(inside, run.rng), steps
 
     def _first_parents(self, parents: int, count: int, rng: np.random.Generator) -> Indices:
         if self.mating == "random":

@@ -112,7 +112,7 @@ def _check_solver(solver: object) -> None:
 
 def _solve(problem: Qubo, solver: QuboSolver | None, seed: seeds.Seed) -> Indices:
     if solver is None:
-        from qsift.qubo.controls import GreedySolver  # Only QUBO selection pays for loading numba.
+        from qsift.qubo.tabu import TabuSolver  # Only QUBO selection pays for loading numba.
 
-        solver = GreedySolver()
+        solver = TabuSolver()
     return np.flatnonzero(solver.solve(problem, seed=seed).best)
