@@ -1,0 +1,10 @@
+from .choice import Choice as Choice
+from .columns import Column as Column
+from .proben1 import PROBEN1 as PROBEN1
+from .proben1 import load_proben1 as load_proben1
+from .proben1 import read_proben1 as read_proben1
+from .scoring import pqm_scorer as pqm_scorer
+from .search import PQMSearchCV as PQMSearchCV
+from .selection import select_architecture as select_architecture
+from .superposition import CircuitChoice as CircuitChoice
+from .superposition import select_in_superposition as select_in_superposition

@@ -1,0 +1,2 @@
+def archsel() -> None:
+    raise NotImplementedError
