@@ -1,11 +1,17 @@
 from .counting import Resources as Resources
 from .counting import compiled_resources as compiled_resources
 from .counting import resources as resources
+from .drawing import draw as draw
+from .drawing import draw_figure as draw_figure
+from .drawing import draw_text as draw_text
 from .export import from_qasm as from_qasm
 from .export import to_cirq as to_cirq
 from .export import to_qasm as to_qasm
 from .gates import cs_gate as cs_gate
+from .qaoa import dicke_state as dicke_state
+from .qaoa import qaoa_circuit as qaoa_circuit
 from .retrieval import append_retrieval as append_retrieval
 from .retrieval import pqm_circuit as pqm_circuit
 from .stages import end_stage as end_stage
+from .stepping import step_through as step_through
 from .storing import storage as storage

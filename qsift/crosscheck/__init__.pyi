@@ -1,6 +1,9 @@
 from .comparison import check_counts as check_counts
 from .comparison import crosscheck as crosscheck
+from .counts_file import read_counts as read_counts
 from .from_gates import circuit_distribution as circuit_distribution
 from .from_gates import extended_distribution as extended_distribution
 from .from_gates import gate_distribution as gate_distribution
 from .result import CrossCheck as CrossCheck
+from .threshold import NoiseThreshold as NoiseThreshold
+from .threshold import noise_threshold as noise_threshold

@@ -146,10 +146,10 @@ def _shots(
 def _choose(
     names: Sequence[str] | None, qubits: int, noise: Noise | None, *, exact: bool
 ) -> list[Simulator]:
-    if names is None:
-        dense = (2 * qubits if noise else qubits) <= QUICK_QUBITS
-        last = "aer" if noise and exact else "sparse"
-        names = ["aer", "cirq", last] if dense else [last]
+    if names is None and noise:
+        names = ["aer" if exact or qubits <= QUICK_QUBITS else "sparse"]
+    elif names is None:
+        names = list(SIMULATORS) if qubits <= QUICK_QUBITS else ["sparse"]
     unique = [names] if isinstance(names, str) else dict.fromkeys(names)
     chosen = [simulator_named(name, noise=noise) for name in unique]
     for simulator in chosen:

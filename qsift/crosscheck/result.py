@@ -22,7 +22,7 @@ class CrossCheck:
     p_values: dict[str, float] = field(default_factory=dict)
     """For shots: at most the chance of so bad a fit if the source follows Eq. 8."""
     significance: float = SIGNIFICANCE
-    """At most this share of checks by shots fail when nothing is wrong, for all sources together."""
+    """At most this share of checks by shots fail when every source is right."""
     extended: bool = False
     """Whether only one control came from the gates, and the rest by independence."""
     qubits: int | None = None
@@ -70,12 +70,10 @@ class CrossCheck:
         if self.extended:
             controls = len(self.expected) - 1
             lines.append(
-                f"One control comes from the gates, and is extended to {controls:,} by independence."
+                f"One control comes from the gates, extended to {controls:,} by independence."
             )
         if self.skipped:
-            lines.append(
-                f"Not run, being slow or unfit for this circuit: {', '.join(self.skipped)}."
-            )
+            lines.append(f"Left out for a circuit of this kind or size: {', '.join(self.skipped)}.")
         return "\n".join(lines)
 
 

@@ -10,7 +10,6 @@ SIMULATORS = {"aer": "AerSimulator", "cirq": "CirqSimulator", "sparse": "SparseS
 
 def simulator_named(name: str, *, noise: Noise | None = None) -> Simulator:
     """The simulator called `aer`, `cirq` or `sparse`. Only its own library is imported."""
-    kind: type[Simulator] = getattr(
-        simulate, SIMULATORS[check_choice("simulator", name, SIMULATORS)]
-    )
+    check_choice("simulator", name, SIMULATORS)
+    kind: type[Simulator] = getattr(simulate, SIMULATORS[name])
     return kind(noise=noise)

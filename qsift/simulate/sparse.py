@@ -1,15 +1,15 @@
 """qblaze, which holds only the amplitudes that are not zero."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import itemgetter
 
 import numpy as np
-import qblaze
+from qblaze import Simulator as Engine
 from qiskit import QuantumCircuit
 
 from qsift import seeds
-from qsift.errors import InputError, LimitError
+from qsift.errors import InputError, LimitError, check_choice
 from qsift.simulate.operations import Operation, flatten
 from qsift.simulate.program import COLLAPSING, Program
 from qsift.simulate.registers import bit_string
@@ -17,20 +17,19 @@ from qsift.simulate.simulator import NEGLIGIBLE, Simulator, standard_phase
 
 MAX_AMPLITUDES = 2**22
 
-_Engine = qblaze.Simulator
-_Gate = Callable[[_Engine, tuple[int, ...], tuple[float, ...]], None]
+_Gate = Callable[[Engine, tuple[int, ...], tuple[float, ...]], None]
 
 
 def _all_set(qubits: tuple[int, ...]) -> list[tuple[int, bool]]:
     return [(qubit, True) for qubit in qubits]
 
 
-def _phase(engine: _Engine, qubits: tuple[int, ...], angles: tuple[float, ...]) -> None:
+def _phase(engine: Engine, qubits: tuple[int, ...], angles: tuple[float, ...]) -> None:
     engine.mcphase(_all_set(qubits), angles[0])
 
 
 _PLAIN = {
-    name: getattr(_Engine, name)
+    name: getattr(Engine, name)
     for name in ("x", "y", "z", "s", "sdg", "t", "tdg", "cx", "cz", "ccx", "swap", "cswap")
 }
 _OTHER: dict[str, _Gate] = {
@@ -38,7 +37,7 @@ _OTHER: dict[str, _Gate] = {
     **dict.fromkeys(("p", "rz", "cp", "mcphase"), _phase),
 }
 # Only these can add amplitudes, and each at most doubles their number.
-_BRANCHING = {"h": _Engine.h, "rx": _Engine.rx, "ry": _Engine.ry, "u": _Engine.u3}
+_BRANCHING = {"h": Engine.h, "rx": Engine.rx, "ry": Engine.ry, "u": Engine.u3}
 
 
 class SparseSimulator(Simulator):
@@ -49,7 +48,7 @@ class SparseSimulator(Simulator):
 
     name = "sparse"
     gates = frozenset({*_PLAIN, *_OTHER, *_BRANCHING})
-    max_qubits = _Engine.max_qubit_count()
+    max_qubits = Engine.max_qubit_count()
 
     def check_width(self, qubits: int, *, exact: bool = False) -> None:
         if exact and self.noise:
@@ -60,26 +59,32 @@ class SparseSimulator(Simulator):
             )
 
     def stages(
-        self, circuit: QuantumCircuit, *, seed: seeds.Seed = None
+        self,
+        circuit: QuantumCircuit,
+        *,
+        only: Collection[str] | None = None,
+        seed: seeds.Seed = None,
     ) -> Iterator[tuple[str, dict[str, complex]]]:
-        """The label and the state at each labelled barrier, and at the end if gates follow.
+        """The label and the state at each labelled barrier, and at the `end` if gates follow.
 
-        Where the circuit measures, this follows one run, which `seed` picks.
+        `only` picks labels. Where the circuit measures, this follows one run, which `seed` picks.
         """
         if self.noise:
             raise InputError("noise leaves no single state to step through")
         operations = flatten(circuit, self.gates)
         self.check_width(circuit.num_qubits)
+        stops = [(index, step.label) for index, step in enumerate(operations) if step.label]
+        if not stops or any(step.qubits for step in operations[stops[-1][0] :]):
+            stops.append((len(operations), "end"))
+        if only is not None:
+            wanted = {check_choice("stage", name, dict(stops).values()) for name in only}
+            stops = [(index, label) for index, label in stops if label in wanted]
         run = _Run(circuit.num_qubits, seeds.generator(seed))
         start = 0
-        for index, operation in enumerate(operations):
-            if operation.label:
-                run.apply(operations[start:index])
-                start = index + 1
-                yield operation.label, standard_phase(run.amplitudes())
-        if start == 0 or any(operation.qubits for operation in operations[start:]):
-            run.apply(operations[start:])
-            yield "end", standard_phase(run.amplitudes())
+        for stop, label in stops:
+            run.apply(operations[start:stop])
+            start = stop
+            yield label, standard_phase(run.amplitudes())
 
     def _amplitudes(self, program: Program) -> dict[str, complex]:
         run = _Run(program.width, seeds.generator(0))
@@ -111,9 +116,9 @@ class SparseSimulator(Simulator):
 class _Run:
     """One pass through a circuit, stopped before its state can outgrow the machine."""
 
-    def __init__(self, width: int, rng: np.random.Generator, engine: _Engine | None = None) -> None:
+    def __init__(self, width: int, rng: np.random.Generator, engine: Engine | None = None) -> None:
         self.width, self.rng = width, rng
-        self.engine = engine or _Engine(qubit_count=max(width, 1), thread_count=1)
+        self.engine = engine or Engine(qubit_count=max(width, 1), thread_count=1)
         self.clbits: dict[int, bool] = {}
         self.size_bound = 1
 

@@ -1,0 +1,44 @@
+"""Counts as people save them."""
+
+import ast
+from collections import Counter
+
+from qsift import tables
+from qsift.errors import InputError, check_count
+from qsift.tables.text import FilePath, read_delimited
+
+
+def read_counts(path: FilePath) -> dict[str, int]:
+    """A dictionary, as JSON or as Python prints it, or a table of outcomes and their counts.
+
+    The counts of an outcome that is listed twice are added up.
+    """
+    text = read_delimited(path, None, None)[0].strip()
+    counts: Counter[str] = Counter()
+    for outcome, count in _entries(path, text) if text.startswith("{") else _rows(path):
+        counts[str(outcome)] += check_count(f"{path}: the count of {outcome}", count, minimum=0)
+    return dict(counts)
+
+
+def _entries(path: FilePath, text: str) -> list[tuple[object, object]]:
+    try:
+        tree = ast.parse(text, mode="eval").body  # Evaluated whole, it would lose repeated keys.
+        if isinstance(tree, ast.Dict):
+            pairs = zip(tree.keys, tree.values, strict=True)
+            entries = [(ast.literal_eval(key or ""), ast.literal_eval(n)) for key, n in pairs]
+            if all(isinstance(outcome, str) for outcome, _ in entries):
+                return entries
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        pass
+    raise InputError(f'{path} must hold counts such as {{"00": 12, "01": 30}}')
+
+
+def _rows(path: FilePath) -> list[tuple[object, object]]:
+    columns = tables.read_table(path).columns
+    if len(columns) != 2:
+        raise InputError(f"{path} must have two columns, outcome and count, not {len(columns)}")
+    table = tables.read_table(path, text=[columns[0]])  # As text, outcomes keep leading zeros.
+    return [
+        (outcome, int(n) if isinstance(n, float) and n.is_integer() else n)
+        for outcome, n in table.itertuples(index=False)
+    ]
