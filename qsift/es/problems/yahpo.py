@@ -52,10 +52,10 @@ def lcbench(task: int | str) -> Problem:
 
     The first call downloads the 2 MB model, unless the folder in QSIFT_DATA holds it.
     """
-    name = check_choice("lcbench task", str(task), map(str, LCBENCH_TASKS))
-    model = _file("model.onnx")
+    name = check_task(task)
+    encoding, model = surrogate_files()
     _session(model)  # A missing extra shows now, not in the middle of a search.
-    code = json.loads(_file("encoding.json").read_bytes())["OpenML_task_id"][name]
+    code = json.loads(encoding.read_bytes())["OpenML_task_id"][name]
     return Problem(
         f"lcbench {name}",
         dict(_SPACE),
@@ -65,10 +65,19 @@ def lcbench(task: int | str) -> Problem:
     )
 
 
-def _file(name: str) -> Path:
+def check_task(task: int | str) -> str:
+    """The task's number as text, if lcbench has it."""
+    return check_choice("lcbench task", str(task), map(str, LCBENCH_TASKS))
+
+
+def surrogate_files() -> list[Path]:
+    """The table of task codes, and the model."""
     from qsift.downloads import fetch
 
-    return fetch(f"yahpo/lcbench/{name}", url=f"{_SOURCE}/{name}", sha256=_CHECKSUMS[name])
+    return [
+        fetch(f"yahpo/lcbench/{name}", url=f"{_SOURCE}/{name}", sha256=checksum)
+        for name, checksum in _CHECKSUMS.items()
+    ]
 
 
 @cache
