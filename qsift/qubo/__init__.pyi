@@ -19,3 +19,15 @@ from .solver import QuboSolver as QuboSolver
 from .states import feasible_energies as feasible_energies
 from .states import feasible_states as feasible_states
 from .tabu import TabuSolver as TabuSolver
+from .conformance import check_solver as check_solver
+from .files.contents import QuboFile as QuboFile
+from .files.population import Population as Population
+from .files.population import read_population as read_population
+from .files.reading import read_qubo as read_qubo
+from .comparison.runs import compare as compare
+from .comparison.summary import Comparison as Comparison
+from .qaoa.objective import QaoaObjective as QaoaObjective
+from .qaoa.solver import QaoaSolver as QaoaSolver
+from .stock import StockQaoaSolver as StockQaoaSolver
+from .stock import from_quadratic_program as from_quadratic_program
+from .stock import to_quadratic_program as to_quadratic_program

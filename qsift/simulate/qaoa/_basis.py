@@ -73,7 +73,10 @@ class Basis:
     def _block_bits(self) -> list[tuple[Floats, Floats]]:
         low = self.column_qubits
         return [
-            (self._unpack(rows)[:, low:].astype(float), self._unpack(columns)[:, :low].astype(float))
+            (
+                self._unpack(rows)[:, low:].astype(float),
+                self._unpack(columns)[:, :low].astype(float),
+            )
             for _, rows, columns in self.blocks
         ]
 

@@ -104,7 +104,9 @@ def _stage(basis: Basis, pairs: list[tuple[int, int]], idle: list[int]) -> _Stag
     rows[:, 0] >>= low
     bounds, couples = _column_couples(basis, gates & ((1 << low) - 1))
     row_starts = 2 * basis.row_starts
-    return _Stage(gates >> low, bounds, couples, rows[order], np.append(tiles, len(rows)), row_starts)
+    return _Stage(
+        gates >> low, bounds, couples, rows[order], np.append(tiles, len(rows)), row_starts
+    )
 
 
 def _column_couples(basis: Basis, gates: Indices) -> tuple[Indices, NDArray[np.uint16]]:
@@ -145,12 +147,16 @@ def _rotate_tiles(
                     continue
                 here, there = row_starts[bits], row_starts[bits ^ gates[gate, 0]]
                 # An unsigned index spares numba the test for a negative one.
-                for couple in range(np.uint64(bounds[gate, block]), np.uint64(bounds[gate, block + 1])):
+                for couple in range(
+                    np.uint64(bounds[gate, block]), np.uint64(bounds[gate, block + 1])
+                ):
                     one, other = here + couples[couple, 0], there + couples[couple, 1]
                     first, second = _rotate(state, one, other, cos, sines)
                     if adjoint is not None:
                         left, right = _rotate(adjoint, one, other, cos, sines)
-                        products = products + (left * exchange(second, 1) + right * exchange(first, 1))
+                        products = products + (
+                            left * exchange(second, 1) + right * exchange(first, 1)
+                        )
     return 2 * float(total(signs * products))
 
 

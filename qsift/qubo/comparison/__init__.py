@@ -1,0 +1,1 @@
+"""Solvers side by side on the same instances, with controls and intervals."""

@@ -1,0 +1,1 @@
+"""QAOA as a QUBO solver: its objective, the search for angles, shots and sub-problems."""

@@ -1,0 +1,79 @@
+"""Selection QUBOs as a running evolution strategy meets them."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from qsift import es, seeds
+from qsift.errors import check_count
+from qsift.qubo.problem import Qubo
+from qsift.qubo.solver import QuboResult, QuboSolver
+from qsift.qubo.tabu import TabuSolver
+
+MAX_SIZE = 2000
+MAX_INSTANCES = 1000
+STAGES = {"early": 1, "middle": 15, "late": 30}
+"""The generation that each stage is taken from."""
+
+_DIMENSION = 20
+
+
+def selection_run(
+    solver: QuboSolver | None, size: int, *, generations: int, seed: int
+) -> es.Result:
+    """A self-adaptive strategy on shifted 20-D Rastrigin, in which `solver` keeps half of `size`.
+
+    The similarity is the chapter's |PCC|, at a weight that makes it matter as much as fitness.
+    With None for the solver, the fittest are kept. The seed also fixes the shift.
+    """
+    check_count("size", size, minimum=4, limit=MAX_SIZE)
+    selection: es.Selection = es.RankSelection()
+    if solver is not None:
+        selection = es.QuboSelection(solver, similarity="correlation", weight=1.0)
+    strategy = es.Evolution(
+        selection=selection, parents=size // 2, offspring=size, survival="comma"
+    )
+    function = es.problems.function("rastrigin", _DIMENSION, shift=seed)
+    budget = size * check_count("generations", generations)
+    return es.minimize(
+        function, function.space, strategy=strategy, budget=budget, seed=seed, vectorized=True
+    )
+
+
+def live_instances(
+    sizes: Iterable[int], count: int = 12, *, seed: seeds.Seed = None
+) -> dict[str, Qubo]:
+    """`count` QUBOs of each size, by name. Each run gives an early, a middle and a late one."""
+    check_count("instances", count, limit=MAX_INSTANCES)
+    sizes = [check_count("size", size, minimum=4, limit=MAX_SIZE) for size in sizes]
+    root = seeds.sequence(seed)
+    return {
+        name: problem
+        for size in sizes
+        for name, problem in itertools.islice(_instances(size, root), count)
+    }
+
+
+def _instances(size: int, root: np.random.SeedSequence) -> Iterator[tuple[str, Qubo]]:
+    for run in itertools.count(1):
+        recorder = _Recorder()
+        seed = seeds.integer(seeds.child(root, size, run))
+        selection_run(recorder, size, generations=max(STAGES.values()) + 1, seed=seed)
+        for stage, problem in zip(STAGES, recorder.kept, strict=True):
+            yield f"size {size}, run {run}, {stage}", problem
+
+
+@dataclass
+class _Recorder:
+    """A solver that keeps the problems of the `STAGES`."""
+
+    kept: list[Qubo] = field(default_factory=list)
+    generation: int = 0
+
+    def solve(self, problem: Qubo, *, seed: seeds.Seed = None) -> QuboResult:
+        self.generation += 1
+        if self.generation in STAGES.values():
+            self.kept.append(problem)
+        return TabuSolver().solve(problem, seed=seed)
