@@ -18,6 +18,11 @@ from qsift.archsel.ranking import Scores
 from qsift.errors import InputError, check_count
 
 
+def architecture_name(hidden: Any) -> str:
+    """Such as 10 for one hidden layer, and 10x5 for two."""
+    return "x".join(map(str, np.ravel(hidden)))
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
     """The chosen architecture, and the evidence for it."""

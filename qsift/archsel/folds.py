@@ -59,6 +59,8 @@ def make_folds(
             return _contiguous_folds(len(y), count)
         kind = StratifiedKFold if groups is None else StratifiedGroupKFold
         splitter = kind(count, shuffle=True, random_state=seeds.integer(seed))
+    if groups is not None and pd.isna(np.asarray(groups)).any():
+        raise InputError("groups has blanks; give every row a group")
     rows = np.arange(len(y))
     folds: list[Fold] = []
     try:

@@ -15,8 +15,9 @@ class Protocol:
 
 
 PROTOCOLS = {
+    # At scikit-learn's learning rate, small sets need thousands of epochs to settle.
     "default": Protocol(
-        Training(learning_rate_init=0.01, alpha=0.1, max_iter=300, tol=1e-3),
+        Training(learning_rate_init=0.01, alpha=0.1, max_iter=1000),
         standardize=True,
         contiguous_folds=False,
     ),

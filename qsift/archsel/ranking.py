@@ -87,7 +87,7 @@ def tied(expected_ones: Floats) -> np.ndarray:
 
 
 def one_shot_chances(distributions: Floats, sizes: ArrayLike) -> Floats:
-    """The chance that Algorithm 1 picks each: one shot apiece, the simplest with the fewest ones."""
+    """How often Algorithm 1 picks each: one shot apiece, the simplest with the fewest ones."""
     order = np.argsort(sizes, kind="stable")
     order = order[~np.isnan(distributions[order, 0])]
     exactly = distributions[order]

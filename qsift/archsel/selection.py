@@ -12,7 +12,7 @@ from sklearn.utils import _safe_indexing
 
 from qsift import seeds
 from qsift.archsel import ranking
-from qsift.archsel.choice import Choice
+from qsift.archsel.choice import Choice, architecture_name
 from qsift.archsel.columns import Column, as_table, describe_columns, input_count
 from qsift.archsel.folds import encode_labels, majority_accuracy, make_folds
 from qsift.archsel.networks import FoldData, Job, check_models, run_jobs
@@ -158,7 +158,7 @@ def _result_notes(
     rows: pd.DataFrame, scores: ranking.Scores, majority: Floats, training: Training
 ) -> Iterator[str]:
     for row in rows[rows["failure"] != ""].itertuples():
-        yield f"Architecture {row.hidden} failed and cannot be chosen: {row.failure}."
+        yield f"Architecture {architecture_name(row.hidden)} cannot be chosen: {row.failure}."
     top = rows["accuracy"].idxmax()
     if ranking.barely_beats(scores.accuracy[top], majority):
         yield (

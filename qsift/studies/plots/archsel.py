@@ -1,7 +1,7 @@
 """Fig. 3 and Fig. 4 of the memory paper, for any data."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from qsift.archsel.choice import Choice, architecture_name
 from qsift.studies.plots.style import COLORS, literal, panels
 
-if TYPE_CHECKING:
-    from qsift.archsel.choice import Choice
 
-
-def choice_figure(choice: "Choice") -> Figure:
+def choice_figure(choice: Choice) -> Figure:
     """A choice at a glance: accuracy by architecture, then the paper's Fig. 3 and Fig. 4."""
     figure, (by_size, against_ones, outputs) = panels(3)
     table = choice.table[choice.table["failure"] == ""]
@@ -53,7 +51,7 @@ def _draw_accuracy(axes: Axes, table: pd.DataFrame, majority: float) -> None:
     if majority > axes.get_ylim()[0]:
         axes.axhline(majority, color=COLORS[6], linestyle=":", label="majority class")
     ticks = rows["hidden"].iloc[:: -(-len(rows) // 7)]
-    labels = [_name(hidden) for hidden in ticks]
+    labels = [architecture_name(hidden) for hidden in ticks]
     axes.set_xticks(ticks.index, labels, rotation=45 if max(map(len, labels)) > 4 else 0)
     axes.set(xlabel="hidden neurons", ylabel="accuracy, 95% interval")
     axes.legend(frameon=False, fontsize="small")
@@ -65,7 +63,9 @@ def _draw_accuracy_against_ones(axes: Axes, table: pd.DataFrame) -> None:
     for row in {table["expected_ones"].idxmin(), table["expected_ones"].idxmax()}:
         point = (table["accuracy"][row], table["expected_ones"][row])
         offset = (6, 0) if point[0] < middle else (3, 6)
-        axes.annotate(_name(table["hidden"][row]), point, offset, textcoords="offset points")
+        axes.annotate(
+            architecture_name(table["hidden"][row]), point, offset, textcoords="offset points"
+        )
     axes.margins(0.1)
     axes.locator_params(axis="x", nbins=4)
     axes.set(xlabel="accuracy", ylabel="E(X)")
@@ -86,12 +86,10 @@ def _draw_outputs(axes: Axes, distributions: Mapping[Any, ArrayLike]) -> None:
     for hidden, distribution in distributions.items():
         chances = np.asarray(distribution, dtype=float)
         edges = np.arange(len(chances) + 1) - 0.5
-        axes.stairs(chances, edges, fill=True, alpha=0.6, label=f"hidden {_name(hidden)}")
+        axes.stairs(
+            chances, edges, fill=True, alpha=0.6, label=f"hidden {architecture_name(hidden)}"
+        )
         last = max(last, int(np.searchsorted(np.cumsum(chances), 0.999)))
     axes.locator_params(axis="x", integer=True)
     axes.set(xlim=(-0.5 - last / 100, last + 0.5), xlabel="ones in one shot", ylabel="probability")
     axes.legend(frameon=False, fontsize="small")
-
-
-def _name(hidden: Any) -> str:
-    return "x".join(map(str, np.ravel(hidden)))
