@@ -10,38 +10,46 @@ from qsift.compiled import kernel
 from qsift.qubo._grid import Wholes
 
 NO_CARDINALITY = -1
+_NEVER = 2**31 - 1
 BEST, RUNNER_UP, ENERGY, COUNTER = range(4)
 """Places in `records`: the lowest energy seen, the lowest of any other state, the present
 energy, and the counter of the random numbers."""
 
 
 @kernel()
-def random_bits(counter: int) -> int:
-    """63 random bits for each value of a counter: the output function of SplitMix64."""
-    bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+def draw_bits(records: Indices) -> int:
+    """63 random bits, by SplitMix64."""
+    records[COUNTER] += 1
+    bits = np.uint64(records[COUNTER]) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
 
 
 @kernel()
-def random_below(counter: int, limit: int) -> int:
+def draw_below(records: Indices, limit: int) -> int:
     """A whole number from 0 to limit - 1."""
-    return ((random_bits(counter) >> 32) * limit) >> 31
+    return ((draw_bits(records) >> 32) * limit) >> 31
 
 
 @kernel()
 def start_at_random(
-    ones: int, state: Bits, best: Bits, fields: Wholes, records: Indices, rows: Wholes, step: int
+    ones: int,
+    stream: int,
+    state: Bits,
+    best: Bits,
+    fields: Wholes,
+    records: Indices,
+    rows: Wholes,
+    step: int,
 ) -> None:
     """Go from all zeros to a uniformly random feasible state."""
-    missing = ones
+    records[COUNTER], missing = stream, ones
     for variable in range(len(state)):
-        records[COUNTER] += 1
         if ones == NO_CARDINALITY:
-            chosen = random_below(records[COUNTER], 2) == 1
+            chosen = draw_below(records, 2) == 1
         else:
-            chosen = random_below(records[COUNTER], len(state) - variable) < missing
+            chosen = draw_below(records, len(state) - variable) < missing
         if chosen:
             missing -= 1
             best[variable] = 1
@@ -50,15 +58,28 @@ def start_at_random(
 
 
 @kernel()
-def write_tags(tags: Wholes, state: Bits, mask: int) -> None:
-    """Each variable's index in the bits of `mask`, and its value in all higher bits.
+def fresh_stamps(fields: Wholes, state: Bits) -> Wholes:
+    """Stamps that leave every variable free to flip, and the padding never."""
+    stamps = np.empty_like(fields)
+    for variable in range(len(stamps)):
+        stamps[variable] = stamp(state[variable], 0) if variable < len(state) else _NEVER
+    return stamps
 
-    `(field & ~mask) ^ tag` is then the cost of the flip with the index in its low bits, so one
-    vectorised minimum finds the cheapest flip and says which it is.
+
+@kernel()
+def stamp(value: int, free_from: int) -> int:
+    """A variable's value and the first move at which it may flip, in one number.
+
+    It is that move for a 0, and its bitwise complement, which is negative, for a 1.
     """
-    for variable in range(len(tags)):
-        is_one = variable < len(state) and state[variable] == 1
-        tags[variable] = variable | ~mask if is_one else variable & mask
+    return free_from ^ -np.int64(value)
+
+
+@kernel()
+def free_stamps(now: int, swaps: bool, value: int) -> tuple[int, int]:
+    """The range of stamps that may flip now. Half a swap takes only variables of this value."""
+    takes_ones, takes_zeros = value | (not swaps), (1 - value) | (not swaps)
+    return takes_ones * stamp(1, now), takes_zeros * (now + 1) - 1
 
 
 @kernel()
@@ -66,21 +87,15 @@ def flip(variable: int, state: Bits, fields: Wholes, rows: Wholes, step: int) ->
     """Flip one variable, and return the change in energy."""
     sign = -1 if state[variable] else 1
     state[variable] ^= 1
-    change = fields.dtype.type(sign * step)
-    for other in range(len(fields)):
-        fields[other] += change * rows[variable, other]
+    add_row(fields, rows[variable], sign * step)
     return sign * int(fields[variable])
 
 
 @kernel()
-def move_to(target: Bits, state: Bits, fields: Wholes, rows: Wholes, step: int) -> int:
-    """Flip `state` into `target`, ones to zeros first so that the fields stay in range."""
-    change = 0
-    for wanted in range(2):
-        for variable in range(len(state)):
-            if target[variable] == wanted and state[variable] != wanted:
-                change += flip(variable, state, fields, rows, step)
-    return change
+def add_row(fields: Wholes, row: Wholes, factor: int) -> None:
+    """fields += factor * row, without a temporary array."""
+    for other in range(len(fields)):
+        fields[other] += factor * row[other]
 
 
 @kernel()

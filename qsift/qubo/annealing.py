@@ -1,5 +1,6 @@
-"""Simulated annealing, with temperatures read off the problem itself."""
+"""Simulated annealing without rejections, at temperatures read off the problem itself."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,86 +9,113 @@ from qsift.arrays import Bits, Floats, Indices
 from qsift.compiled import kernel
 from qsift.errors import check_count
 from qsift.qubo._grid import Wholes
-from qsift.qubo._moves import COUNTER, ENERGY, RUNNER_UP, flip, random_bits, record, write_tags
-from qsift.qubo._search import Walk, moves_per_call, search
+from qsift.qubo._moves import (
+    ENERGY,
+    RUNNER_UP,
+    add_row,
+    draw_bits,
+    free_stamps,
+    fresh_stamps,
+    record,
+    stamp,
+)
+from qsift.qubo._scan import LANES, scan
+from qsift.qubo._search import LocalSearch, Walk
 from qsift.qubo.problem import MAX_VARIABLES, Qubo
-from qsift.qubo.solver import QuboResult, check_reads
+from qsift.qubo.solver import QuboResult
 from qsift.seeds import Seed
 
-MAX_SWEEPS = 10**7
-
-_OFFSETS = 4096
-# Taking the least of cost - temperature * Gumbel noise draws a move with its Boltzmann weight.
-# A move reads a stretch of this table from a random offset, which is far cheaper than fresh noise.
-_GUMBEL = np.random.default_rng(0).gumbel(size=_OFFSETS + MAX_VARIABLES + 64).astype(np.float32)
-_QUENCH = np.zeros(4)
-_HOT, _COLD = 0.35, 0.25
+# The least of cost - temperature * Gumbel noise is a draw with Boltzmann weights. A flip reads
+# its noise from a random offset in this table, which is far cheaper than drawing it afresh.
+_OFFSETS, _NOISE_UNIT = 4096, 64
+_GUMBEL = (
+    np.random.default_rng(0)
+    .gumbel(scale=_NOISE_UNIT, size=_OFFSETS + MAX_VARIABLES + LANES)
+    .astype(np.int16)
+)
+# Tuned on selection QUBOs, OR-Library's, MDPLIB's and penalty forms; see `_temperatures`.
+_HOT, _COLD, _FEW = 0.3, 0.55, 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnnealingSolver:
-    """Simulated annealing with swaps under a cardinality, and flips without one."""
+class AnnealingSolver(LocalSearch):
+    """Simulated annealing with swaps under a cardinality, and single flips without one.
 
-    reads: int = 1
-    """Independent runs, each of which gives one sample."""
+    No move is rejected: each flip is drawn from all the allowed ones with its Boltzmann weight.
+    """
+
     sweeps: int | None = None
-    """The budget of each read; a sweep offers every variable one move. By default it grows with
-    the size of the problem."""
-    n_jobs: int | None = None
-    """Threads for the reads; by default one for each core. The result does not depend on it."""
+    """The budget of each read, in flips for each variable. By default it follows the size."""
 
     def __post_init__(self) -> None:
-        check_reads(self.reads)
+        super().__post_init__()
         if self.sweeps is not None:
-            check_count("sweeps", self.sweeps, limit=MAX_SWEEPS)
+            check_count("sweeps", self.sweeps)
 
     def solve(self, problem: Qubo, *, seed: Seed = None) -> QuboResult:
-        """The best state that each read passed through."""
-        sweeps = self.sweeps or _default_sweeps(problem)
-        samples = search(
-            problem,
-            lambda walk: _anneal(walk, sweeps),
-            reads=self.reads,
-            moves=sweeps * problem.size,
-            seed=seed,
-            n_jobs=self.n_jobs,
-        )
-        return QuboResult.from_samples(problem, samples, sweeps=sweeps)
+        """One sample for each read."""
+        sweeps = int(self.sweeps or _default_sweeps(problem))
+        sweep = problem.size if problem.cardinality is None else (problem.size + 1) // 2
+
+        def advance(walk: Walk) -> Iterator[None]:
+            yield from _cool(walk, sweep, 0.0, 0.0)
+            yield from _cool(walk, sweeps * sweep, *_temperatures(walk))
+            yield from _cool(walk, sweep, 0.0, 0.0)
+
+        return self._search(problem, seed, advance, sweeps * sweep, {"sweeps": sweeps})
 
 
 def _default_sweeps(problem: Qubo) -> int:
-    return min(max(100, problem.size), 1000)
+    size = max(1, problem.size)
+    sweeps = min(max(size // 4, 25, 1000 // size), 2_000_000 // size)
+    # Problems without a cardinality often hold penalties, which stretch the range to cool over.
+    return sweeps * (4 if problem.cardinality is None else 1)
 
 
-def _anneal(walk: Walk, sweeps: int) -> None:
-    costs = _cool(walk, _QUENCH, pairs=True)
-    flips, moves = np.sort(costs)
-    pairs = walk.swaps or flips[len(flips) // 2] > 4 * moves[len(moves) // 2]
-    uphill = moves[moves.searchsorted(walk.mask, "right") :]
-    hot, cold = (
-        (_HOT * uphill[len(uphill) * 3 // 4], _COLD * uphill[len(uphill) // 5])
-        if len(uphill)
-        else (1.0, 1.0)
-    )
-    temperatures = hot * (cold / hot) ** (np.arange(sweeps) / sweeps)
-    _cool(walk, np.concatenate([temperatures, _QUENCH]), pairs=bool(pairs))
+def _temperatures(walk: Walk) -> tuple[float, float]:
+    """From the costs of the flips at a local minimum, where outliers and penalties show.
 
-
-def _cool(walk: Walk, temperatures: Floats, *, pairs: bool) -> Floats:
-    size = len(walk.state)
-    costs, leg = np.empty((2, size)), max(1, moves_per_call(size) // (3 * size))
-    for first in range(0, len(temperatures), leg):
-        chunk = temperatures[first : first + leg]
-        _sweep(chunk, _GUMBEL, costs, pairs, walk.swaps, walk.mask, *walk.arrays)
-    return costs
+    The start lets the median flip happen. At the end only the few cheapest still compete.
+    """
+    costs, gaps = ranked = _flip_costs(walk.state, walk.fields)
+    ranked.sort()
+    gaps = gaps[gaps.searchsorted(walk.mask, "right") :]  # Ties set no scale.
+    if len(gaps) == 0:
+        return 0.0, 0.0
+    cold = _COLD * gaps.item(min(_FEW, len(gaps) // 2))
+    spread = gaps if walk.swaps else costs
+    return max(cold, _HOT * spread.item(len(spread) // 2)), cold
 
 
 @kernel()
-def _sweep(
-    temperatures: Floats,
-    gumbel: Floats,
-    costs: Floats,
-    pairs: bool,
+def _flip_costs(state: Bits, fields: Wholes) -> Floats:
+    """Two rows: each flip's cost, and its gap above the cheapest flip in the same direction."""
+    costs, cheapest_add, cheapest_drop = np.empty((2, len(state))), np.inf, np.inf
+    for variable in range(len(state)):
+        if state[variable]:
+            cheapest_drop = min(cheapest_drop, -fields[variable])
+        else:
+            cheapest_add = min(cheapest_add, fields[variable])
+    for variable in range(len(state)):
+        cost = -fields[variable] if state[variable] else fields[variable]
+        costs[0, variable] = cost
+        costs[1, variable] = cost - (cheapest_drop if state[variable] else cheapest_add)
+    return costs
+
+
+def _cool(walk: Walk, moves: int, hot: float, cold: float) -> Iterator[None]:
+    cooling = (cold / hot) ** (1 / moves) if hot else 0.0
+    for first, length in walk.legs(moves):
+        yield
+        _move(length, hot * cooling**first, cooling, _GUMBEL, walk.swaps, walk.mask, *walk.arrays)
+
+
+@kernel()
+def _move(
+    moves: int,
+    temperature: float,
+    cooling: float,
+    gumbel: Wholes,
     swaps: bool,
     mask: int,
     state: Bits,
@@ -97,39 +125,22 @@ def _sweep(
     rows: Wholes,
     step: int,
 ) -> None:
-    whole = fields.dtype.type
-    never, high = whole(np.iinfo(fields.dtype).max), whole(~mask)
-    must_differ = whole(~never if swaps else -1)
-    tags = np.empty_like(fields)
-    write_tags(tags, state, mask)
-    energy, counter = records[ENERGY], records[COUNTER]
-    for temperature in temperatures:
-        heat = np.float32(min(temperature, never / 32))
-        for first in range(len(state)):
-            counter += 1
-            bits = random_bits(counter)
-            sign = -1 if state[first] else 1
-            cost = sign * fields[first]
-            partner, least = first, np.inf if swaps else cost - heat * gumbel[bits % _OFFSETS]
-            if pairs:
-                change, own, lowest = whole(sign * step), tags[first], never
-                noise = gumbel[(bits >> 16) % _OFFSETS :]
-                for other in range(len(fields)):
-                    field = whole(fields[other] + change * rows[first, other])
-                    key = whole(
-                        whole((field & high) ^ tags[other]) - (whole(heat * noise[other]) & high)
-                    )
-                    lowest = min(lowest, key if whole((tags[other] ^ own) & must_differ) else never)
-                if cost + lowest < least and lowest != never:
-                    partner, least = lowest & mask, cost + lowest
-            costs[0, first], costs[1, first] = cost, least
-            if least >= -heat * gumbel[(bits >> 32) % _OFFSETS] or partner >= len(state):
-                continue
-            energy += flip(first, state, fields, rows, step)
-            tags[first] ^= high
-            if partner != first:
-                energy += flip(partner, state, fields, rows, step)
-                tags[partner] ^= high
-            if energy < records[RUNNER_UP]:
-                record(energy, state, best, records)
-    records[ENERGY], records[COUNTER] = energy, counter
+    """A swap is a drop and an addition in either order. The second may undo the first."""
+    hottest = np.iinfo(fields.dtype).max / 16  # The noise must not overflow the costs.
+    energy, stamps = records[ENERGY], fresh_stamps(fields, state)
+    variable, mark, change = 0, int(stamps[0]), 0
+    for _ in range(moves):
+        bits, heat = draw_bits(records), int(min(temperature, hottest) / _NOISE_UNIT)
+        temperature *= cooling
+        for half in range(1 + swaps):
+            value, last = (bits ^ half) & 1, (variable, mark, change)
+            allowed = free_stamps(0, swaps, value)
+            noise = heat, gumbel[(bits >> (8 + 16 * half)) & (_OFFSETS - 1) :]
+            variable = scan(fields, stamps, rows[variable], last, allowed, mask, noise)
+            state[variable] = value = 1 - (value if swaps else state[variable])
+            mark = stamp(value, 0)
+            energy, change = energy + (2 * value - 1) * fields[variable], (2 * value - 1) * step
+        if energy < records[RUNNER_UP]:
+            record(energy, state, best, records)
+    add_row(fields, rows[variable], change)
+    records[ENERGY] = energy

@@ -25,7 +25,7 @@ class GreedySolver:
 class RandomSolver:
     """Draws feasible states uniformly, and never looks at their energy."""
 
-    reads: int = 1
+    reads: int = 100
 
     def __post_init__(self) -> None:
         check_reads(self.reads)

@@ -10,7 +10,7 @@ from qsift import seeds
 from qsift.errors import InputError, check_choice, check_count
 from qsift.qubo.penalty import check_penalty, penalised
 from qsift.qubo.problem import MAX_VARIABLES, Qubo
-from qsift.qubo.solver import QuboResult, QuboSolver, check_reads
+from qsift.qubo.solver import QuboResult, QuboSolver, check_is_solver, check_reads
 
 _NEAL_READS = 10
 
@@ -107,8 +107,7 @@ class DimodSampler(dimod.Sampler):  # type: ignore[misc]
     """Any `QuboSolver` as a dimod sampler, for dimod's composites and other code."""
 
     def __init__(self, solver: QuboSolver) -> None:
-        if isinstance(solver, type) or not isinstance(solver, QuboSolver):
-            raise InputError(f"solver must be a solver such as TabuSolver(), not {solver!r}")
+        check_is_solver(solver)
         self.solver = solver
 
     @property

@@ -61,6 +61,12 @@ class QuboSolver(Protocol):
         ...
 
 
+def check_is_solver(solver: object) -> None:
+    """Refuse what is no `QuboSolver`, such as a solver's class or its name."""
+    if isinstance(solver, type) or not isinstance(solver, QuboSolver):
+        raise InputError(f"solver must be a solver such as TabuSolver(), not {solver!r}")
+
+
 def check_reads(reads: int, size: int = 1) -> int:
     """Return `reads` if that many samples of `size` variables are within the limit."""
     return check_count("reads", reads, limit=MAX_SAMPLE_BITS // max(1, size))

@@ -1,77 +1,86 @@
 """Tabu search: always make the cheapest move that does not undo a recent one."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-
-import numpy as np
 
 from qsift.arrays import Bits, Indices
 from qsift.compiled import kernel
 from qsift.errors import check_count
 from qsift.qubo._grid import Wholes
 from qsift.qubo._moves import (
-    COUNTER,
     ENERGY,
     RUNNER_UP,
+    add_row,
+    draw_below,
+    draw_bits,
     flip,
-    random_below,
-    random_bits,
+    free_stamps,
+    fresh_stamps,
     record,
-    write_tags,
+    stamp,
 )
-from qsift.qubo._search import Walk, moves_per_call, search
+from qsift.qubo._scan import scan
+from qsift.qubo._search import LocalSearch, Walk
 from qsift.qubo.problem import Qubo
-from qsift.qubo.solver import QuboResult, check_reads
+from qsift.qubo.solver import QuboResult
 from qsift.seeds import Seed
 
 
 @dataclass(frozen=True, kw_only=True)
-class TabuSolver:
+class TabuSolver(LocalSearch):
     """Tabu search with swaps under a cardinality, and single flips without one."""
 
-    reads: int = 1
-    """Independent runs, each of which gives one sample."""
     moves: int | None = None
-    """The budget of each read. By default it grows with the size of the problem."""
-    n_jobs: int | None = None
-    """Threads for the reads; by default one for each core. The result does not depend on it."""
+    """The budget of each read, in swaps or flips. By default it follows the size."""
 
     def __post_init__(self) -> None:
-        check_reads(self.reads)
+        super().__post_init__()
         if self.moves is not None:
             check_count("moves", self.moves)
 
     def solve(self, problem: Qubo, *, seed: Seed = None) -> QuboResult:
-        """The best state of each read."""
-        moves = self.moves or _default_moves(problem)
-        settings, leg = _settings(problem), moves_per_call(problem.size) // 2
+        """One sample for each read."""
+        moves = int(self.moves or _default_moves(problem))
 
-        def advance(walk: Walk) -> None:
-            for done in range(0, moves, leg):
-                _search(min(leg, moves - done), *settings, walk.swaps, walk.mask, *walk.arrays)
+        def advance(walk: Walk) -> Iterator[None]:
+            for _, length in walk.legs(moves):
+                yield
+                _rounds(length, *_settings(problem), walk.swaps, walk.mask, *walk.arrays)
 
-        samples = search(
-            problem, advance, reads=self.reads, moves=moves, seed=seed, n_jobs=self.n_jobs
-        )
-        return QuboResult.from_samples(problem, samples, moves=moves)
+        return self._search(problem, seed, advance, moves, {"moves": moves})
 
 
 def _default_moves(problem: Qubo) -> int:
-    return max(200, min(problem.size**2 // 5, 1_000_000))
+    size = problem.size
+    if problem.cardinality is None:
+        return min(300 + size**2 // 3, 1_000_000)
+    return min(150 + int(size**2.5) // 250, 500_000)
 
 
-def _settings(problem: Qubo) -> tuple[int, int, int, int]:
-    """The longest bans on a new 1 and on a new 0, the patience, and the flips of a kick."""
+def _settings(problem: Qubo) -> tuple[float, float, int, int]:
+    """The typical tenures of a new 0 and of a new 1, the patience, and the longest kick.
+
+    Tuned on selection QUBOs, OR-Library's and MDPLIB's.
+    """
     size, ones = problem.size, problem.cardinality
     if ones is None:
-        return min(size, 20), min(size, 20), 10 * size, size // 4 + 1
-    return min(ones, 10), min(size - ones, 10), 10 * size, 2 * (min(ones, size - ones) // 2 + 1)
+        tenure = min(1.2 * size**0.5, size / 2)
+        return tenure, tenure, 20 + size, size
+    zeros = size - ones
+    return _tenure(zeros, size), _tenure(ones, size), 20 + 2 * size, min(ones, zeros)
+
+
+def _tenure(peers: int, size: int) -> float:
+    """It grows with the variables of the same value, and always leaves one of them free."""
+    return min(peers / 2, math.sqrt(peers + peers**2 / size) / 1.7)
 
 
 @kernel()
-def _search(
+def _rounds(
     moves: int,
-    keep_ones: int,
-    keep_zeros: int,
+    tenure_of_zeros: float,
+    tenure_of_ones: float,
     patience: int,
     kick: int,
     swaps: bool,
@@ -83,48 +92,68 @@ def _search(
     rows: Wholes,
     step: int,
 ) -> None:
-    whole = fields.dtype.type
-    never, high = whole(np.iinfo(fields.dtype).max), whole(~mask)
-    tags, free_at = np.empty_like(fields), np.empty((2, len(fields)), dtype=fields.dtype)
-    energy, counter, done = records[ENERGY], records[COUNTER], 0
-    while done < moves:
-        write_tags(tags, state, mask)
-        for variable in range(len(fields)):
-            free_at[0, variable] = free_at[1, variable] = never
-            if variable < len(state):
-                free_at[state[variable] * swaps, variable] = 0
-        last, change, lowest, deadline = 0, whole(0), energy, done + patience
-        while done < min(moves, deadline):
-            counter, now, done = counter + 1, whole(done), done + 1
-            bits = random_bits(counter)
-            for half in range(1 + swaps):
-                side, least = (bits ^ half) & swaps, never
-                for other in range(len(fields)):
-                    field = whole(fields[other] + change * rows[last, other])
-                    fields[other] = field
-                    key = whole((field & high) ^ tags[other])
-                    least = min(least, key if free_at[side, other] <= now else never)
-                last = least & mask
-                sign = -1 if state[last] else 1
-                tenure = keep_zeros if state[last] else keep_ones
-                energy, change = energy + sign * fields[last], whole(sign * step)
-                state[last] ^= 1
-                tags[last] ^= high
-                free_at[side, last] = never
-                free_at[side ^ swaps, last] = done + (
-                    ((bits >> (8 + 16 * half)) & 65535) * tenure >> 16
-                )
-            if energy < lowest:
-                lowest, deadline = energy, done + patience
-            if energy < records[RUNNER_UP]:
-                record(energy, state, best, records)
-        for other in range(len(fields)):
-            fields[other] += change * rows[last, other]
-        flips = 0
-        while flips < kick and done < moves:
-            counter += 1
-            variable = random_below(counter, len(state))
-            if not swaps or state[variable] != flips % 2:
-                energy += flip(variable, state, fields, rows, step)
-                flips += 1
-    records[ENERGY], records[COUNTER] = energy, counter
+    """Rounds with kicks between them. No one tenure suits all problems, so each draws its own."""
+    while moves > 0:
+        stretch = 0.6 + 0.8 * draw_below(records, 1024) / 1024
+        tenures = int(stretch * tenure_of_zeros) + 1, int(stretch * tenure_of_ones) + 1
+        walk = (state, best, fields, records, rows, step)
+        moves -= _round(moves, patience, tenures, swaps, mask, *walk)
+        if moves > 0:
+            _kick(1 + draw_below(records, kick), swaps, state, fields, records, rows, step)
+
+
+@kernel()
+def _round(
+    moves: int,
+    patience: int,
+    tenures: tuple[int, int],
+    swaps: bool,
+    mask: int,
+    state: Bits,
+    best: Bits,
+    fields: Wholes,
+    records: Indices,
+    rows: Wholes,
+    step: int,
+) -> int:
+    """Move until `patience` moves bring no new low. Return how many were made.
+
+    A swap is the cheapest drop and then the cheapest addition, or the reverse: two passes over
+    the variables instead of one over all pairs.
+    """
+    on_zeros, on_ones = tenures
+    energy = lowest = records[ENERGY]
+    stamps = fresh_stamps(fields, state)
+    variable, mark, change = 0, int(stamps[0]), 0
+    done, deadline = 0, patience
+    while done < min(moves, deadline):
+        bits = draw_bits(records)
+        for half in range(1 + swaps):
+            value, last = (bits ^ half) & 1, (variable, mark, change)
+            allowed = free_stamps(done, swaps, value)
+            variable = scan(fields, stamps, rows[variable], last, allowed, mask, None)
+            state[variable] = value = 1 - (value if swaps else state[variable])
+            tenure = on_zeros + value * (on_ones - on_zeros)
+            mark = stamp(value, done + 1 + (((bits >> (8 + 16 * half)) & 0xFFFF) * tenure >> 16))
+            energy, change = energy + (2 * value - 1) * fields[variable], (2 * value - 1) * step
+        done += 1
+        if energy < lowest:
+            lowest, deadline = energy, done + patience
+        if energy < records[RUNNER_UP]:
+            record(energy, state, best, records)
+    add_row(fields, rows[variable], change)
+    records[ENERGY] = energy
+    return done
+
+
+@kernel()
+def _kick(
+    moves: int, swaps: bool, state: Bits, fields: Wholes, records: Indices, rows: Wholes, step: int
+) -> None:
+    """Make random moves, to leave a valley that the tenures cannot."""
+    flips = 0
+    while flips < moves * (1 + swaps):
+        variable = draw_below(records, len(state))
+        if not swaps or state[variable] != flips % 2:
+            records[ENERGY] += flip(variable, state, fields, rows, step)
+            flips += 1

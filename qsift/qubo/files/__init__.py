@@ -1,0 +1,1 @@
+"""QUBOs and populations from users' files."""

@@ -1,0 +1,71 @@
+"""dimod's three formats: binary (`to_file`), JSON (`to_serializable`) and COO text."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dimod
+import numpy as np
+
+from qsift.errors import InputError, check_count
+from qsift.qubo.dimod import from_bqm
+from qsift.qubo.files.contents import QuboFile
+from qsift.qubo.files.triplets import parse_triplets
+from qsift.qubo.problem import MAX_VARIABLES
+
+_VARTYPE = re.compile(r"#.*vartype\s*[:=]\s*(BINARY|SPIN)\b", re.IGNORECASE)
+
+
+def read_binary(path: Path) -> QuboFile:
+    """A model saved with `to_file`."""
+    with _reading(), path.open("rb") as file:
+        return _contents(dimod.BinaryQuadraticModel.from_file(file))
+
+
+def parse_json(text: str) -> QuboFile:
+    """A model saved with `to_serializable`."""
+    with _reading():
+        saved = json.loads(text)
+        size = len(saved["variable_labels"])
+        # dimod trusts these, and would allocate for any index.
+        indices = np.array([saved["quadratic_head"], saved["quadratic_tail"]])
+        if len(saved["linear_biases"]) != size or not np.isin(indices, range(size)).all():
+            raise ValueError("its biases do not match its variables")
+        return _contents(dimod.BinaryQuadraticModel.from_serializable(saved))
+
+
+def parse_coo(lines: list[str]) -> QuboFile:
+    """Lines "i j bias" under "# vartype=...". dimod's reader would skip one like "0 1 1e-3"."""
+    comments = (line for line in lines if line.startswith("#"))
+    vartypes = {match[1].upper() for match in map(_VARTYPE.match, comments) if match}
+    if len(vartypes) != 1:
+        raise InputError("a COO file needs one line '# vartype=BINARY' or '# vartype=SPIN'")
+    pairs, biases = parse_triplets([line for line in lines if not line.startswith("#")])
+    labels, indices = np.unique(pairs, return_inverse=True)
+    check_count("the number of variables", len(labels), minimum=0, limit=MAX_VARIABLES)
+    rows, columns = indices.T
+    alone = rows == columns
+    linear = np.bincount(rows[alone], biases[alone], minlength=len(labels))
+    quadratic = rows[~alone], columns[~alone], biases[~alone]
+    return _contents(
+        dimod.BinaryQuadraticModel.from_numpy_vectors(
+            linear, quadratic, 0.0, vartypes.pop(), variable_order=labels.tolist()
+        )
+    )
+
+
+def _contents(model: dimod.BinaryQuadraticModel) -> QuboFile:
+    spin = model.vartype is dimod.SPIN
+    return QuboFile(from_bqm(model), list(model.variables), "dimod", spin=spin)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # dimod checks little, so damage can surface as anything.
+        raise InputError(f"not a readable dimod binary quadratic model ({error!r})") from error
