@@ -15,3 +15,5 @@ from .retrieval import pqm_circuit as pqm_circuit
 from .stages import end_stage as end_stage
 from .stepping import step_through as step_through
 from .storing import storage as storage
+from .training import Network as Network
+from .training import training_circuit as training_circuit
