@@ -75,7 +75,7 @@ def _cardinality(program: "QuadraticProgram") -> int | None:
         if even and constraint.sense.name == "EQ":
             ones = constraint.rhs / weights[0]
             if np.isclose(ones, round(ones), rtol=0, atol=1e-9):
-                return int(round(ones))
+                return round(float(ones))
     raise InputError(
         f"the only constraint that a Qubo holds is sum(x) == a whole number; {_CONVERT}"
     )

@@ -28,7 +28,7 @@ _SPENT = {
 def comparison_blocks(comparison: Comparison) -> list[Block]:
     """The notes, the plot and the tables, to stand in a `Section`."""
     plot = Plot(
-        "solvers",
+        "size",
         comparison_plot(comparison.summary),
         "Each solver after repair, with 95% intervals over instances. Controls are grey. "
         "A point is missing where the optimum was too rare to measure.",
@@ -37,31 +37,31 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
     return [" ".join(comparison.notes), plot, *tables]
 
 
-def comparison_tables(summary: pd.DataFrame, by: tuple[str, ...] = ("size",)) -> list[Table]:
+def comparison_tables(summary: pd.DataFrame, by: str = "size") -> list[Table]:
     """A `Comparison.summary` in tables narrow enough to read. Empty ones are left out."""
     repaired = summary["feasible_share"].map(lambda share: share.estimate < 1)
     quantum = (summary["clock"] == "simulator") & ~summary["control"]
     tables = [
         Table(
-            "solver-quality",
+            f"{by}-quality",
             _columns(summary, by, _QUALITY),
             "Samples after repair, with 95% intervals. P(optimum) is for one sample, and ties "
             "count. The ratio is (E_random - E) / (E_random - E_opt): 0 for a random subset and 1 "
             "for the optimum, of the mean sample and of each run's best.",
         ),
         Table(
-            "solver-raw",
+            f"{by}-raw",
             _columns(summary[repaired], by, _RAW),
             "Before repair, where any sample needed it. The ratio is of the feasible samples.",
         ),
         Table(
-            "solver-time",
+            f"{by}-time",
             _columns(summary, by, _TIME),
             "The median cost of meeting the optimum with 99% certainty, the search for angles "
             "included; inf where most runs never met it.",
         ),
         Table(
-            "solver-cost",
+            f"{by}-cost",
             _columns(summary[quantum], by, _SPENT),
             "What one QAOA run spends: energies and shots to find its angles, the CX gates of one "
             "circuit on fully connected qubits, and time.",
@@ -91,11 +91,11 @@ def verdict_tables(comparison: Comparison) -> list[Table]:
         "Paired tests of the mean ratio. A sample is one shot of QAOA, but a whole read of a "
         "classical solver: the costs to solution put them on one scale."
     )
-    return [Table("solver-tests", shown, caption)]
+    return [Table("size-tests", shown, caption)]
 
 
-def _columns(summary: pd.DataFrame, by: tuple[str, ...], names: Mapping[str, str]) -> pd.DataFrame:
-    shown = summary[[*by, "solver", *names]].rename(columns=names)
+def _columns(summary: pd.DataFrame, by: str, names: Mapping[str, str]) -> pd.DataFrame:
+    shown = summary[[by, "solver", *names]].rename(columns=names)
     for name in names.values():
         shown[name] = pd.Series(map(_without_needless_ends, shown[name]), shown.index, object)
     return shown

@@ -56,12 +56,17 @@ def live_instances(
     }
 
 
+def staged_instances(size: int, seed: int) -> dict[str, Qubo]:
+    """The QUBO of each of the `STAGES`, from one `selection_run`."""
+    recorder = _Recorder()
+    selection_run(recorder, size, generations=max(STAGES.values()) + 1, seed=seed)
+    return dict(zip(STAGES, recorder.kept, strict=True))
+
+
 def _instances(size: int, root: np.random.SeedSequence) -> Iterator[tuple[str, Qubo]]:
     for run in itertools.count(1):
-        recorder = _Recorder()
         seed = seeds.integer(seeds.child(root, size, run))
-        selection_run(recorder, size, generations=max(STAGES.values()) + 1, seed=seed)
-        for stage, problem in zip(STAGES, recorder.kept, strict=True):
+        for stage, problem in staged_instances(size, seed).items():
             yield f"size {size}, run {run}, {stage}", problem
 
 

@@ -11,18 +11,15 @@ from qsift import seeds
 from qsift.errors import InputError, check_count
 from qsift.qubo.annealing import AnnealingSolver
 from qsift.qubo.comparison.summary import Comparison
-from qsift.qubo.comparison.trial import Reference, Run, timed_run
+from qsift.qubo.comparison.trial import CLASSICAL_READS, Reference, Run, timed_run, warm_up
 from qsift.qubo.controls import RandomSolver
 from qsift.qubo.problem import Qubo
 from qsift.qubo.qaoa.objective import choose_mixer
 from qsift.qubo.qaoa.solver import DEFAULT_SHOTS, QaoaSolver
-from qsift.qubo.selection import benchmark_qubo
 from qsift.qubo.solver import QuboSolver
 
 MAX_REPEATS = 10_000
 RANDOM_SUBSETS = "random subsets"
-CLASSICAL_READS = 64
-"""Enough reads of a classical solver to estimate its chance of the optimum."""
 
 _REPEATS_OF_A_LONE_INSTANCE = 5
 
@@ -54,7 +51,7 @@ def compare(
         controls = _controls(solvers, problem)
         entrants = {**solvers, **controls}
         for name in entrants.keys() - warm:
-            _warm_up(entrants[name], problem)
+            warm_up(entrants[name], problem)
             warm.add(name)
         count = repeats or (_REPEATS_OF_A_LONE_INSTANCE if sizes[problem.size] == 1 else 1)
         for row in _trials(problem, entrants, seeds.children(stream, count)):
@@ -92,11 +89,6 @@ def _controls(solvers: Mapping[str, QuboSolver], problem: Qubo) -> dict[str, Qub
     if taken := controls.keys() & solvers.keys():
         raise InputError(f"{min(taken)!r} is the name of a control; give that solver another")
     return controls
-
-
-def _warm_up(solver: QuboSolver, like: Qubo) -> None:
-    small = Qubo(benchmark_qubo(4, seed=0).matrix, cardinality=like.cardinality and 2)
-    solver.solve(small, seed=0)
 
 
 def _named_instances(instances: Qubo | Iterable[Qubo] | Mapping[str, Qubo]) -> dict[str, Qubo]:

@@ -13,10 +13,13 @@ from qsift.arrays import Floats
 from qsift.qubo.exact import ExactSolver
 from qsift.qubo.problem import Qubo
 from qsift.qubo.qaoa.decomposition import fittest
+from qsift.qubo.selection import benchmark_qubo
 from qsift.qubo.solver import QuboResult, QuboSolver
 from qsift.qubo.states import count_feasible, random_energy
 from qsift.qubo.tabu import TabuSolver
 
+CLASSICAL_READS = 64
+"""Enough reads of a classical solver to estimate its chance of the optimum."""
 MAX_EXACT_REFERENCE = 2**30
 """Up to this many feasible states, the optimum is found by trying them all."""
 
@@ -26,6 +29,12 @@ class Run(NamedTuple):
 
     result: QuboResult
     seconds: float
+
+
+def warm_up(solver: QuboSolver, like: Qubo) -> None:
+    """Solve four variables, so that the next run's time includes no importing or compiling."""
+    cardinality = None if like.cardinality is None else 2
+    solver.solve(Qubo(benchmark_qubo(4, seed=0).matrix, cardinality=cardinality), seed=0)
 
 
 def timed_run(solver: QuboSolver, problem: Qubo, seed: seeds.Seed) -> Run:

@@ -17,9 +17,10 @@ from qsift.qubo.qaoa.objective import Ansatz
 
 # (first, last) gamma and (first, last) beta, fitted to the mean energy at depths 1 to 6.
 _RAMPS = {
-    "x": ((0.15, 0.72), (-0.70, -0.12)),
-    "ring": ((0.08, 0.53), (-0.60, -0.18)),
-    "complete": ((0.14, 0.60), (-0.82, -0.30)),
+    "x": ((0.15, 0.70), (-0.85, -0.12)),
+    "x with a penalty": ((0.11, 0.72), (-0.58, -0.14)),
+    "ring": ((0.11, 0.53), (-0.63, -0.16)),
+    "complete": ((0.12, 0.58), (-0.80, -0.30)),
 }
 _ROUNDING = 1e-12
 _TOLERANCE = 1e-6
@@ -52,8 +53,9 @@ def energy_spread(problem: Qubo, weight: int | None) -> float:
 class AngleSearch:
     """Finds angles for one ansatz."""
 
-    def __init__(self, ansatz: Ansatz) -> None:
+    def __init__(self, ansatz: Ansatz, *, penalised: bool) -> None:
         self._ansatz = ansatz
+        self._ramps = _RAMPS["x with a penalty" if penalised else ansatz.mixer]
         qubits = max(1, ansatz.problem.size)
         spread = energy_spread(ansatz.problem, ansatz.weight)
         # The spread grows as sqrt(qubits) times the field on one qubit, which is what gamma feels.
@@ -110,8 +112,7 @@ class AngleSearch:
 
     def _ramp(self, depth: int) -> Floats:
         times = (np.arange(depth) + 0.5) / max(1, depth)
-        ramps = _RAMPS[self._ansatz.mixer]
-        return np.concatenate([first + (last - first) * times for first, last in ramps])
+        return np.concatenate([first + (last - first) * times for first, last in self._ramps])
 
     def _angles(self, point: Floats, evaluations: int = 0) -> Angles:
         gammas, betas = point.reshape(2, -1)

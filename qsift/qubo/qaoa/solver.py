@@ -51,7 +51,7 @@ class QaoaSolver:
     depth: int = DEFAULT_DEPTH
     """Layers. 0 measures the start state, so its shots are uniform."""
     mixer: str = "auto"
-    """"x", "ring" or "complete", as in `QaoaObjective`. With "x" a cardinality becomes a penalty."""
+    """"x", "ring" or "complete", as in `QaoaObjective`. "x" makes a cardinality a penalty."""
     angles: str | tuple[Sequence[float], Sequence[float]] = "auto"
     """"optimize" on the engine, a "fixed" ramp, "spsa" on shots, or your own (gammas, betas).
 
@@ -111,8 +111,8 @@ class QaoaSolver:
                 f"{problem.size} variables are solved by sub-problems, so there is no one circuit; "
                 f"set max_qubits={problem.size}"
             )
-        ansatz, _ = self._ansatz(problem)
-        gammas, betas, _ = self._find_angles(ansatz, seeds.generator(seed))
+        ansatz, strength = self._ansatz(problem)
+        gammas, betas, _ = self._find_angles(ansatz, strength, seeds.generator(seed))
         return ansatz.circuit(gammas, betas)
 
     def decomposes(self, problem: Qubo) -> bool:
@@ -131,7 +131,7 @@ class QaoaSolver:
         source = self._shot_source()
         source.check_width(ansatz)
         started = time.perf_counter()
-        angles = self._find_angles(ansatz, rng)
+        angles = self._find_angles(ansatz, strength, rng)
         trained = time.perf_counter()
         samples = source.draw(ansatz, angles, shots, rng)
         return QuboResult.from_samples(
@@ -179,10 +179,10 @@ class QaoaSolver:
         problem, strength = penalised(problem, self.penalty) if mixer == "x" else (problem, 0.0)
         return Ansatz(problem, mixer=mixer, n_jobs=self.n_jobs), strength
 
-    def _find_angles(self, ansatz: Ansatz, rng: np.random.Generator) -> Angles:
+    def _find_angles(self, ansatz: Ansatz, strength: float, rng: np.random.Generator) -> Angles:
         if not isinstance(self.angles, str):
             return Angles(*check_angles(*self.angles))
-        search = AngleSearch(ansatz)
+        search = AngleSearch(ansatz, penalised=strength > 0)
         if self.angles == "fixed":
             return search.fixed(self.depth)
         if self.angles != "spsa":

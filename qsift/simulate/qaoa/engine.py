@@ -65,7 +65,7 @@ def check_size(qubits: int, weight: int | None) -> None:
         raise LimitError(
             f"{qubits} qubits need {amplitudes:,} amplitudes "
             f"({amplitudes * _BYTES_PER_AMPLITUDE / 2**30:,.0f} GiB), past the limit of "
-            f"{MAX_AMPLITUDES:,}; QaoaSolver splits a problem above its max_qubits into sub-problems"
+            f"{MAX_AMPLITUDES:,}; QaoaSolver uses sub-problems above its max_qubits"
         )
 
 
