@@ -8,7 +8,7 @@ Python sees Ctrl-C only between kernel calls, so callers keep each call well und
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
@@ -52,7 +52,7 @@ def thread_map(
     n_jobs: int | None = None,
     *,
     stop: threading.Event | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map` on threads, in order. An error or Ctrl-C drops the items not yet started.
 
     Calls that are running are waited for, so long ones should watch `stop`, which is set then.

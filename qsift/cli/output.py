@@ -29,13 +29,15 @@ def note(text: str) -> None:
     _console(stderr=True).print(text, soft_wrap=True)
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a table, with floats to six digits and numbers aligned on the right."""
+def table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], *, numeric: Sequence[bool] = ()
+) -> None:
+    """Print a table, with floats to six digits. Numbers and `numeric` columns align right."""
     body = [list(row) for row in rows]
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(columns):
-        numeric = any(isinstance(row[index], Number) for row in body)
-        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
+        right = numeric[index] if numeric else any(isinstance(row[index], Number) for row in body)
+        grid.add_column(name, justify="right" if right else "left", overflow="fold")
     for row in body:
         grid.add_row(*map(_cell, row))
     _console().print(grid)

@@ -82,15 +82,24 @@ class Section:
 def cell_text(value: object) -> str:
     """A table cell as it is shown: four digits, and a dash where there is no value."""
     if isinstance(value, Interval):
-        ends = (
-            "" if math.isnan(value.low) else f" [{cell_text(value.low)}, {cell_text(value.high)}]"
-        )
-        return cell_text(value.estimate) + ends
+        return _interval_text(value)
     if isinstance(value, float):
         if math.isnan(value):
             return "-"
         return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     return "-" if value is None else str(value)
+
+
+def _interval_text(interval: Interval) -> str:
+    """Rounded to the second digit of the interval's width, since further digits are noise."""
+    width = interval.high - interval.low
+    if not width > 0 or math.isclose(interval.low, interval.high):
+        return cell_text(interval.estimate)
+    largest = max(abs(interval.low), abs(interval.high))
+    form = ".3g"
+    if 1e-3 <= largest < 1e6:
+        form = f"z.{max(0, 1 - math.floor(math.log10(width)))}f"
+    return "{} [{}, {}]".format(*(format(number, form) for number in interval))
 
 
 def write_page(path: Path, title: str, introduction: str, sections: Sequence[Section]) -> None:
