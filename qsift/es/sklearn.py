@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection._search import BaseSearchCV
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, get_tags
 
 from qsift.errors import InputError, check_count
 from qsift.es.optimizer import Optimizer
@@ -60,6 +60,11 @@ class EvolutionSearchCV(BaseSearchCV):  # type: ignore[misc]
         self.strategy = strategy
         self.selection = selection
         self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = get_tags(self.estimator).target_tags.multi_output
+        return tags
 
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         optimizer = Optimizer(

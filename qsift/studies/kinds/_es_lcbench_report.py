@@ -43,7 +43,16 @@ def _at_one_budget(runs: pd.DataFrame, budget: int) -> list[Block]:
             "seeds, and the mean rank among the chapter's five methods, where higher is better "
             "(Tables 5.5 and 5.6).",
         ),
-        *shared.table(f"tests-{budget}", tests, "Differences in accuracy, paired by task."),
+        *shared.table(
+            f"tests-{budget}",
+            tests.drop(columns="p (t-test)", errors="ignore"),
+            "Differences in accuracy, paired by task.",
+        ),
+        *shared.table(
+            f"tests-by-seed-{budget}",
+            shared.compare(complete, "best", higher_is_better=True),
+            "Differences in the mean over tasks, paired by seed. This t-test is the chapter's.",
+        ),
         *_plot(complete, budget),
         *shared.table(
             f"tasks-{budget}", by_task.rename(index=str).reset_index(), "Mean accuracy by task."

@@ -26,7 +26,7 @@ class _CrossoverFromTheWorst:
         return es.OnePointCrossover().recombine(worst, parents, rng)
 
 
-# What Tables 5.2-5.4 turn out to measure, in place of Algorithm 2's parts.
+# With these in place of Algorithm 2's parts, runs give the numbers of Tables 5.2-5.4.
 _MATCHING = {
     "selection": es.RandomSelection(),
     "recombination": es.OnePointCrossover(),

@@ -21,16 +21,16 @@ PAIRS = [
 ]
 
 _DESCRIPTIONS = {
-    "printed-qa-es-plus": "Algorithm 2 with elitism, and the QUBO of Eq. 5.1-5.2 as printed",
-    "printed-qa-es-comma": "The same without elitism",
-    "es-plus": "Algorithm 2 with elitism and rank selection",
-    "es-comma": "The same without elitism",
-    "qa-es-plus": "Algorithm 2 with elitism and qsift's QUBO, which selects exactly 50 of 100",
-    "qa-es-comma": "The same without elitism",
-    "random-selection": "Algorithm 2 with elitism and parents drawn at random",
-    "matching-plus": "Random parents, one-point crossover with the best so far, redrawn at bounds",
-    "matching-comma": "The same, but each parent has two children and no best is kept",
-    "matching-worst": "The same, but every child's first parent is the worst one",
+    "printed-qa-es-plus": "Algorithm 2, elitist, with the QUBO of Eq. 5.1-5.2 as printed",
+    "printed-qa-es-comma": "Algorithm 2, not elitist, with the QUBO as printed",
+    "es-plus": "Algorithm 2, elitist, with rank selection",
+    "es-comma": "Algorithm 2, not elitist, with rank selection",
+    "qa-es-plus": "Algorithm 2, elitist, with qsift's QUBO, which selects exactly 50 of 100",
+    "qa-es-comma": "Algorithm 2, not elitist, with qsift's QUBO",
+    "random-selection": "Algorithm 2, elitist, with parents drawn at random",
+    "matching-plus": "One-point crossover of the best so far with a parent drawn at random",
+    "matching-comma": "One-point crossover of parents drawn at random, two children each",
+    "matching-worst": "One-point crossover of the worst parent with one drawn at random",
     "random-search": "Uniform points",
     "default": "qsift's default strategy",
 }

@@ -68,7 +68,7 @@ def _draw(axes: Axes, runs: Runs, labels: list[str]) -> None:
 
 
 def _on_shared_steps(curves: Sequence[Curve]) -> tuple[Floats, Floats]:
-    """Each run's best at the same counts of evaluations. A run that stopped early keeps its last."""
+    """Each run's best at the same counts of evaluations. One that stopped keeps its last."""
     counts = [np.asarray(curve.evaluations) for curve in curves]
     steps = np.unique(np.concatenate(counts))
     steps = steps[steps >= max(count[0] for count in counts)]
