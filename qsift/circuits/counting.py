@@ -7,7 +7,10 @@ from qiskit import QuantumCircuit
 from qiskit.converters import circuit_to_dag
 
 from qsift.circuits.stages import without_stages
+from qsift.simulate.interruptible import call_interruptibly
 from qsift.simulate.lowering import BASIS, Coupling, lower
+
+_LONG_COMPILATION = 100_000  # Gates. From here, one pass of the compiler takes seconds.
 
 
 @dataclass(frozen=True)
@@ -44,4 +47,8 @@ def compiled_resources(
 ) -> Resources:
     """The circuit after `simulate.lower`. With `coupling`, `qubits` is the size of the device."""
     plain = without_stages(circuit)
-    return resources(lower(plain, basis=basis, coupling=coupling, optimization=optimization))
+
+    def count() -> Resources:
+        return resources(lower(plain, basis=basis, coupling=coupling, optimization=optimization))
+
+    return call_interruptibly(count) if len(plain.data) > _LONG_COMPILATION else count()

@@ -1,15 +1,18 @@
 """Circuits as OpenQASM text and as Cirq circuits."""
 
+import re
 from typing import TYPE_CHECKING
 
 from qiskit import QuantumCircuit, qasm2, qasm3
 from qiskit.exceptions import QiskitError
 
-from qsift.errors import InputError
+from qsift.errors import InputError, LimitError
 from qsift.simulate.lowering import lower
 
 if TYPE_CHECKING:
     import cirq
+
+MAX_READ_BITS = 200_000
 
 # The gates that both qelib1.inc, as first published, and stdgates.inc define.
 _PORTABLE = (
@@ -34,13 +37,17 @@ def to_qasm(circuit: QuantumCircuit, *, version: int = 2) -> str:
 
 def from_qasm(text: str) -> QuantumCircuit:
     """The circuit in OpenQASM 2 text, which may use the extra gates that Qiskit writes."""
+    # Qiskit would allocate whatever a register declares.
+    declared = sum(float(size) for size in re.findall(r"[qc]reg\s+\w+\s*\[\s*([0-9]+)", text))
+    if declared > MAX_READ_BITS:
+        raise LimitError(f"the circuit declares more than the limit of {MAX_READ_BITS:,} bits")
     try:
         # No include path: the text can then make us read no other file.
         return qasm2.loads(
             text, include_path=(), custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS
         )
-    except QiskitError as error:
-        raise InputError(f"cannot read the circuit as OpenQASM 2: {error.message}") from error
+    except (QiskitError, RecursionError) as error:
+        raise InputError(f"cannot read the circuit as OpenQASM 2: {error}") from error
 
 
 def to_cirq(circuit: QuantumCircuit) -> "cirq.Circuit":

@@ -12,6 +12,7 @@ from qsift.simulate.registers import find_register, register_names
 
 RETRIEVAL_METHODS = ("paper", "classical", "chain", "count", "cheapest")
 MAX_CONTROL_QUBITS = 1_000
+MIN_SCALE = 1e-4  # Smaller ones wrap round so often that the angles lose their last digits.
 
 
 def pqm_circuit(
@@ -120,7 +121,7 @@ def _qubits_for_probe(circuit: QuantumCircuit, name: str, bits: int) -> QuantumR
 
 def _check_options(bits: int, controls: int, method: str, reuse: bool, scale: float) -> str:
     """Return the method, with `cheapest` settled."""
-    check_number("scale", scale, above=0)
+    check_number("scale", scale, minimum=MIN_SCALE)
     if check_controls(controls) > MAX_CONTROL_QUBITS and not reuse:
         raise LimitError(
             f"controls is {controls:,}, past the limit of {MAX_CONTROL_QUBITS:,} qubits; "

@@ -30,6 +30,7 @@ def check(
     ] = None,
     storage: Annotated[str | None, typer.Option(help=memory_options.STORAGE_HELP)] = None,
     retrieval: Annotated[str | None, typer.Option(help=memory_options.RETRIEVAL_HELP)] = None,
+    reuse_control: memory_options.ReuseControl = False,
     scale: memory_options.Scale = 1.0,
     noise: Annotated[float | None, typer.Option(help="The error rate of each CX.")] = None,
     circuit: Annotated[
@@ -55,10 +56,11 @@ def check(
         from qsift.studies.plots.style import FORMATS
 
         check_choice("picture format", plot.suffix.lower(), FORMATS)
-    given = (("storage", storage), ("retrieval", retrieval))
-    form: dict[str, Any] = {name: value for name, value in given if value is not None}
+    given = {"storage": storage, "retrieval": retrieval, "reuse_control": reuse_control}
+    form: dict[str, Any] = {name: value for name, value in given.items() if value}
     if far is not None:
         _refuse("--far", simulator=simulator, noise=noise, circuit=circuit, counts=counts)
+        _refuse("--far", reuse_control=form.get("reuse_control"))
         with output.progress("Simulating noise") as progress:
             form |= {} if shots is None else {"shots": shots}
             threshold = crosscheck.noise_threshold(
@@ -72,8 +74,6 @@ def check(
             memory, probe, controls, crosscheck.read_counts(counts), scale=scale
         )
     else:
-        if circuit:
-            _refuse("--circuit", **form)
         found = crosscheck.crosscheck(
             memory,
             probe,
@@ -95,7 +95,7 @@ def _refuse(mode: str, **others: object) -> None:
     """An option that would be ignored is an error, or a pass could be taken to cover it."""
     for name, value in others.items():
         if value is not None:
-            raise InputError(f"--{name} does not go with {mode}")
+            raise InputError(f"--{name.replace('_', '-')} does not go with {mode}")
 
 
 def _report_check(found: "CrossCheck", plot: Path | None, as_json: bool) -> None:

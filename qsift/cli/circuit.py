@@ -29,9 +29,7 @@ def circuit(
     controls: memory_options.Controls = 1,
     storage: Annotated[str, typer.Option(help=memory_options.STORAGE_HELP)] = "paper",
     retrieval: Annotated[str, typer.Option(help=memory_options.RETRIEVAL_HELP)] = "paper",
-    reuse_control: Annotated[
-        bool, typer.Option("--reuse-control", help="Measure and reset one control qubit d times.")
-    ] = False,
+    reuse_control: memory_options.ReuseControl = False,
     scale: memory_options.Scale = 1.0,
     draw: Annotated[
         bool | None, typer.Option("--draw/--no-draw", help="By default, drawn if it is small.")

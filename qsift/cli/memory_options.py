@@ -1,6 +1,6 @@
 """What `qsift circuit` and `qsift check` both take: a memory, a probe and a form of circuit."""
 
-from pathlib import Path
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +21,9 @@ PROBE_HELP = "The pattern to look for."
 Controls = Annotated[int, typer.Option(help="The number d of control qubits.")]
 STORAGE_HELP = "paper, or compact: no extra qubits and far fewer CX."
 RETRIEVAL_HELP = "paper, classical (no probe qubits), or with few CX: chain, count or cheapest."
+ReuseControl = Annotated[
+    bool, typer.Option("--reuse-control", help="Measure and reset one control qubit d times.")
+]
 Scale = Annotated[float, typer.Option(help="The t of the parametric memory.")]
 
 
@@ -34,7 +37,7 @@ def read_memory(arguments: list[str]) -> "Memory":
         parts = argument.replace(",", " ").split()
         if "".join(parts).isdecimal():
             patterns += parts
-        elif Path(argument).is_file():
+        elif os.path.isfile(argument):  # noqa: PTH113 (Path's raises on a very long name)
             patterns += read_patterns(argument)
         else:
             raise InputError(f"{argument!r} is neither a pattern of 0 and 1 nor a file")

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-import numpy as np
 from qiskit import QuantumCircuit
+from qiskit.primitives import BaseSamplerV2
+from qiskit.transpiler import PassManager
 
 from qsift import pqm, seeds
 from qsift.arrays import Floats
@@ -19,14 +19,13 @@ from qsift.pqm.memory import Memory, Pattern, as_bits
 from qsift.simulate.choice import SIMULATORS, simulator_named
 from qsift.simulate.noise import Noise
 from qsift.simulate.registers import find_register
+from qsift.simulate.samplers import sample
 from qsift.simulate.simulator import MAX_SHOTS, Simulator
-
-if TYPE_CHECKING:
-    from qiskit.primitives import BaseSamplerV2
-    from qiskit.transpiler import PassManager
 
 WHOLE_CONTROLS = 8
 """With more controls than this, exact checks extend one control and shots reuse one."""
+WHOLE_KETS = 2**16
+"""Exact checks also extend one control where the whole state would have more kets than this."""
 QUICK_QUBITS = 18
 """Up to this width, the dense simulators run without being asked for by name."""
 MAX_COUNT = 2**53
@@ -41,11 +40,12 @@ def crosscheck(
     shots: int | None = None,
     seed: seeds.Seed = None,
     noise: Noise | None = None,
-    sampler: "BaseSamplerV2 | None" = None,
-    pass_manager: "PassManager | None" = None,
+    sampler: BaseSamplerV2 | None = None,
+    pass_manager: PassManager | None = None,
     circuit: QuantumCircuit | None = None,
     storage: str = "paper",
     retrieval: str = "paper",
+    reuse_control: bool | None = None,
     scale: float = 1.0,
     extend: bool | None = None,
     significance: float = SIGNIFICANCE,
@@ -54,29 +54,32 @@ def crosscheck(
 
     `simulators` are from `aer`, `cirq` and `sparse`; by default, those that are quick for the
     circuit. With a `sampler` (and `pass_manager`, as in `simulate.sample`) the default is none.
-    `circuit` is your own, with a register `control`; otherwise `storage` and `retrieval` choose
-    one as in `pqm_circuit`. `extend` simulates one control and gets the rest by independence,
-    which an exact check does by default past eight controls.
+    `circuit` is your own, with a register `control`; otherwise `storage`, `retrieval` and
+    `reuse_control` choose one as in `pqm_circuit`. `extend` simulates one control and gets the rest
+    by independence. Past eight controls, an exact check extends and shots reuse one by default.
     """
     check_memory(memory)
     expected = pqm.distribution(memory, probe, controls, scale=scale)
     _check_sampling(shots, sampler, pass_manager, significance)
-    extend = _extends(extend, controls, possible=shots is None and not noise and circuit is None)
+    if circuit is not None and (reuse_control or (storage, retrieval) != ("paper", "paper")):
+        raise InputError("storage, retrieval and reuse_control do not apply to your own circuit")
+    exact = shots is None
+    can_extend = exact and not (noise or reuse_control) and circuit is None
+    extend = _extends(extend, memory, controls, possible=can_extend)
+    if reuse_control is None:
+        reuse_control = not exact and controls > WHOLE_CONTROLS
     build = partial(
         pqm_circuit,
         probe=probe,
         controls=1 if extend else controls,
         storage=storage,
         retrieval=retrieval,
-        reuse_control=shots is not None and controls > WHOLE_CONTROLS,
+        reuse_control=reuse_control,
         scale=scale,
     )
     # One pattern gives the width, so that a refusal need not wait for the whole circuit.
     sized = build(Memory(memory.patterns[:1])) if circuit is None else _own(circuit, controls)
-    names = [] if simulators is None and sampler is not None else simulators
-    chosen = _choose(names, sized.num_qubits, noise, exact=shots is None)
-    if not chosen and sampler is None:
-        raise InputError(f"simulators must name at least one of {', '.join(SIMULATORS)}")
+    chosen = _choose(simulators, sized, noise, exact=exact, sampler=sampler is not None)
     circuit = build(memory) if circuit is None else circuit
     if shots is None:
         run = partial(extended_distribution, controls=controls) if extend else circuit_distribution
@@ -84,12 +87,11 @@ def crosscheck(
     else:
         counts = _shots(circuit, chosen, shots, seed)
         if sampler is not None:
-            from qsift.simulate.samplers import sample
-
             taken = sample(sampler, circuit, "control", shots=shots, pass_manager=pass_manager)
             counts["sampler"] = by_ones(taken)
         check = _judge(expected, counts, significance)
-    skipped = tuple(name for name in SIMULATORS if names is None and name not in check.fits)
+    by_default = simulators is None and sampler is None
+    skipped = tuple(name for name in SIMULATORS if by_default and name not in check.distributions)
     return replace(check, extended=extend, qubits=circuit.num_qubits, skipped=skipped)
 
 
@@ -127,7 +129,7 @@ def _judge(expected: Floats, counts: Mapping[str, Floats], significance: float) 
     return CrossCheck(
         expected,
         {name: found / found.sum() for name, found in counts.items()},
-        shots=int(np.min([found.sum() for found in counts.values()])),
+        shots=int(min(found.sum() for found in counts.values())),
         p_values={name: fit_p_value(found, expected) for name, found in counts.items()},
         significance=significance,
     )
@@ -144,12 +146,26 @@ def _shots(
 
 
 def _choose(
-    names: Sequence[str] | None, qubits: int, noise: Noise | None, *, exact: bool
+    names: Sequence[str] | None,
+    circuit: QuantumCircuit,
+    noise: Noise | None,
+    *,
+    exact: bool,
+    sampler: bool,
 ) -> list[Simulator]:
-    if names is None and noise:
-        names = ["aer" if exact or qubits <= QUICK_QUBITS else "sparse"]
-    elif names is None:
-        names = list(SIMULATORS) if qubits <= QUICK_QUBITS else ["sparse"]
+    """The simulators to run, once each is known to have room for the circuit."""
+    resets = circuit.count_ops().get("reset", 0)
+    qubits = circuit.num_qubits + (resets if exact else 0)
+    if names is None and sampler:
+        return []
+    if names is None:
+        narrow = qubits <= QUICK_QUBITS
+        if noise:
+            names = ["aer" if exact or narrow else "sparse"]
+        else:  # Shots with resets run the circuit again for each, which is slow on a dense state.
+            names = list(SIMULATORS) if narrow and (exact or not resets) else ["sparse"]
+    if not names and not sampler:
+        raise InputError(f"simulators must name at least one of {', '.join(SIMULATORS)}")
     unique = [names] if isinstance(names, str) else dict.fromkeys(names)
     chosen = [simulator_named(name, noise=noise) for name in unique]
     for simulator in chosen:
@@ -157,11 +173,12 @@ def _choose(
     return chosen
 
 
-def _extends(extend: bool | None, controls: int, *, possible: bool) -> bool:
-    if extend and not possible:
-        raise InputError("extend does not go with shots, noise or a circuit of your own")
-    wanted = possible and controls > WHOLE_CONTROLS if extend is None else extend
-    return wanted and controls > 1
+def _extends(asked: bool | None, memory: Memory, controls: int, *, possible: bool) -> bool:
+    if asked and not possible:
+        raise InputError("extend does not go with shots, noise, reuse_control or your own circuit")
+    if asked is None:
+        asked = possible and (controls > WHOLE_CONTROLS or len(memory) << controls > WHOLE_KETS)
+    return asked and controls > 1
 
 
 def _own(circuit: QuantumCircuit, controls: int) -> QuantumCircuit:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from qsift import tables
 from qsift.errors import InputError, check_count
+from qsift.tables.layout import find_layout
 from qsift.tables.text import FilePath, read_delimited
 
 
@@ -13,9 +14,11 @@ def read_counts(path: FilePath) -> dict[str, int]:
 
     The counts of an outcome that is listed twice are added up.
     """
-    text = read_delimited(path, None, None)[0].strip()
+    text, delimiter = read_delimited(path, None, None)
+    text = text.strip()
+    entries = _entries(path, text) if text.startswith("{") else _rows(path, text, delimiter)
     counts: Counter[str] = Counter()
-    for outcome, count in _entries(path, text) if text.startswith("{") else _rows(path):
+    for outcome, count in entries:
         counts[str(outcome)] += check_count(f"{path}: the count of {outcome}", count, minimum=0)
     return dict(counts)
 
@@ -33,12 +36,10 @@ def _entries(path: FilePath, text: str) -> list[tuple[object, object]]:
     raise InputError(f'{path} must hold counts such as {{"00": 12, "01": 30}}')
 
 
-def _rows(path: FilePath) -> list[tuple[object, object]]:
-    columns = tables.read_table(path).columns
-    if len(columns) != 2:
-        raise InputError(f"{path} must have two columns, outcome and count, not {len(columns)}")
-    table = tables.read_table(path, text=[columns[0]])  # As text, outcomes keep leading zeros.
-    return [
-        (outcome, int(n) if isinstance(n, float) and n.is_integer() else n)
-        for outcome, n in table.itertuples(index=False)
-    ]
+def _rows(path: FilePath, text: str, delimiter: str | None) -> list[tuple[object, object]]:
+    names = find_layout(text, delimiter, None).names if text else []
+    # Read as text, the outcomes keep their leading zeros.
+    table = tables.read_table(path, text=[names[0] if names and names[0] else "column 1"])
+    if table.shape[1] != 2:
+        raise InputError(f"{path} must have two columns, the outcome and its count")
+    return list(table.convert_dtypes().itertuples(index=False))

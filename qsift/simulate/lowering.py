@@ -1,6 +1,7 @@
 """Compile a circuit to a few basic gates, and to a device's connections."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeAlias
 
 from qiskit import QuantumCircuit, transpile
@@ -12,6 +13,7 @@ from qsift.errors import InputError, check_choice, check_count
 
 BASIS = ("cx", "u")
 LAYOUTS = ("line", "ring", "grid", "heavy-hex")
+MAX_DEVICE_QUBITS = 10_000
 MAX_LOWERED_SIZE = 2_000_000
 """The most gates that are compiled, counting a gate once for each qubit that it touches."""
 
@@ -65,9 +67,12 @@ def _coupling_map(coupling: Coupling, qubits: int) -> CouplingMap | None:
     if isinstance(coupling, str):
         return _smallest_device(check_choice("coupling", coupling, LAYOUTS), max(qubits, 3))
     try:
-        device = CouplingMap([[first, second] for first, second in coupling])
-    except (TypeError, ValueError, OverflowError) as error:
+        pairs = [[first, second] for first, second in coupling]
+    except (TypeError, ValueError) as error:
         raise InputError("coupling must be pairs of qubits, such as [(0, 1), (1, 2)]") from error
+    for qubit in chain(*pairs):
+        check_count("a qubit in the coupling", qubit, minimum=0, limit=MAX_DEVICE_QUBITS)
+    device = CouplingMap(pairs)
     device.make_symmetric()
     return device
 

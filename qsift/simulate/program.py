@@ -11,6 +11,7 @@ from qsift.simulate.operations import Operation, flatten
 from qsift.simulate.registers import measured
 
 COLLAPSING = frozenset({"measure", "reset"})
+RANDOM = COLLAPSING | {"depolarize"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Program:
         """The position of the first operation with one of these names, or the length if none."""
         found = (index for index, step in enumerate(self.operations) if step.name in names)
         return next(found, len(self.operations))
+
+    def measures_only_at_end(self) -> bool:
+        """Whether every shot is drawn from one and the same state."""
+        rest = self.operations[self.first(RANDOM) :]
+        return all(operation.name in ("measure", "barrier") for operation in rest)
 
     def deferred(self) -> "Program":
         """The same outcomes with no measurement or reset, so that one run gives them all exactly.

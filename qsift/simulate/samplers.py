@@ -1,6 +1,7 @@
 """Shots from any Qiskit `SamplerV2`, which is how hardware is reached."""
 
 from qiskit import QuantumCircuit
+from qiskit.exceptions import QiskitError
 from qiskit.primitives import BaseSamplerV2
 from qiskit.transpiler import PassManager
 
@@ -28,6 +29,9 @@ def sample(
         raise InputError(f"sampler must be a Qiskit SamplerV2, not {type(sampler).__name__}")
     shots = check_count("shots", shots, limit=MAX_SHOTS)
     circuit, outcome = measured(circuit, register)
-    compiled = lower(circuit) if pass_manager is None else pass_manager.run(circuit)
-    counts = sampler.run([compiled], shots=shots).result()[0].data[outcome.name].get_counts()
+    try:
+        compiled = lower(circuit) if pass_manager is None else pass_manager.run(circuit)
+        counts = sampler.run([compiled], shots=shots).result()[0].data[outcome.name].get_counts()
+    except QiskitError as error:
+        raise InputError(f"the sampler cannot run the circuit: {error.message}") from error
     return dict(sorted((key[::-1], count) for key, count in counts.items()))

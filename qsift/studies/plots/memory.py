@@ -21,14 +21,17 @@ def formula_plot(check: CrossCheck) -> Figure:
     else:
         axes.fill_between(ones, check.expected, step="mid", color="0.85", label="Eq. 8")
     for (name, found), (marker, size) in zip(check.distributions.items(), _MARKERS, strict=False):
-        detail = f"p = {check.p_values[name]:.2g}" if check.shots else f"{check.errors[name]:.0e}"
-        label = f"{name} ({detail})" if check.shots else f"{name} (error {detail})"
+        if check.shots:
+            label = f"{name} (p = {check.p_values[name]:.2g})"
+        else:
+            label = f"{name} (error {check.errors[name]:.0e})"
         axes.plot(ones, found, marker, ms=size if few else size / 2, mfc="none", label=label)
     source = f"{check.shots:,} shots" if check.shots else "exact probabilities"
-    axes.set(xlabel="y, the number of controls that read 1", ylabel="P(y)", ylim=(0, None))
+    axes.set(xlabel="y, the number of controls that read 1", ylabel="P(y)")
+    axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
     axes.set_title(f"Eq. 8 against {source}" + (", from one control" if check.extended else ""))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 
@@ -44,6 +47,7 @@ def noise_plot(threshold: NoiseThreshold) -> Figure:
         means.plot(rates, values, ".-", color=color, label=f"{name} probe")
         means.axhline(clean, color=color, linestyle=":", linewidth=1)
     means.set(ylabel="mean number of ones", title="Dotted: without noise")
+    means.set_ylim(ideal.near - 0.1 * (ideal.far - ideal.near), None)
     confidence.plot(rates, [point.confidence for point in noisy], ".-", color=COLORS[2])
     confidence.axhline(CONFIDENCE, color="0.4", linestyle=":", label=f"{CONFIDENCE:.0%}")
     confidence.set(
