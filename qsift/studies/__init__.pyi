@@ -8,3 +8,5 @@ from .runner import RunSummary as RunSummary
 from .runner import run_study as run_study
 from .spec import Study as Study
 from .spec import load_study as load_study
+from .tour import Tour as Tour
+from .tour import run_tour as run_tour

@@ -53,7 +53,7 @@ class Plot:
     @cached_property
     def svg(self) -> bytes:
         buffer = io.BytesIO()
-        self.figure.savefig(buffer, format="svg", metadata={"Date": None})
+        self.figure.savefig(buffer, format="svg", bbox_inches="tight", metadata={"Date": None})
         return buffer.getvalue()
 
     @property
@@ -95,9 +95,8 @@ def _interval_text(interval: Interval) -> str:
     width = interval.high - interval.low
     if not width > 0 or math.isclose(interval.low, interval.high):
         return cell_text(interval.estimate)
-    largest = max(abs(interval.low), abs(interval.high))
-    form = ".3g"
-    if 1e-3 <= largest < 1e6:
+    form = ".4g" if math.isinf(width) else ".3g"
+    if 1e-3 <= max(abs(interval.low), abs(interval.high)) < 1e6:
         form = f"z.{max(0, 1 - math.floor(math.log10(width)))}f"
     return "{} [{}, {}]".format(*(format(number, form) for number in interval))
 
