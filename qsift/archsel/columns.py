@@ -19,6 +19,11 @@ MAX_CELLS = 100_000_000
 _LARGEST_VALUE = 1e150  # A variance is a sum of squares, and must stay finite.
 _ID_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|index)$|[a-z](Id|ID)$|^(?i:id[\W_]|unnamed: 0$)")
 
+_OVERRIDE = (
+    "Say what a column is with --number, --text or --ignore "
+    '(in Python: columns={name: "number", "category" or "ignore"})'
+)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -36,9 +41,12 @@ class Column:
 
 def as_table(X: Any) -> Any:
     """`X` as a DataFrame or a 2-D array, the two forms that the preprocessing takes."""
-    if not isinstance(X, pd.DataFrame):
+    if sparse.issparse(X):
+        _check_size(X.shape[0], X.shape[-1])
+        X = X.toarray()
+    elif not isinstance(X, pd.DataFrame):
         try:
-            X = X.toarray() if sparse.issparse(X) and _fits(X.shape) else np.asarray(X)
+            X = np.asarray(X)
         except ValueError as error:
             raise InputError(f"X must have rows of one length: {error}") from error
     if X.ndim != 2 or 0 in X.shape:
@@ -60,7 +68,7 @@ def describe_columns(table: Any, kinds: Mapping[Any, str] | None = None) -> tupl
     if not input_count(columns):
         reasons = "; ".join(f"{column.name!r}: {column.detail}" for column in columns[:5])
         raise InputError(f"no column is left to learn from ({reasons}). {_OVERRIDE}")
-    _fits((len(frame), input_count(columns)))
+    _check_size(len(frame), input_count(columns))
     return columns
 
 
@@ -69,14 +77,8 @@ def input_count(columns: tuple[Column, ...]) -> int:
     return sum(column.inputs for column in columns)
 
 
-_OVERRIDE = (
-    "Say what a column is with --number, --text or --ignore "
-    '(in Python: columns={name: "number", "category" or "ignore"})'
-)
-
-
-def _fits(shape: tuple[int, int]) -> int:
-    return check_count("rows x inputs", shape[0] * shape[1], minimum=0, limit=MAX_CELLS)
+def _check_size(rows: int, inputs: int) -> None:
+    check_count("rows x inputs", rows * inputs, minimum=0, limit=MAX_CELLS)
 
 
 def _describe(values: pd.Series, kind: str | None) -> Column:

@@ -101,9 +101,3 @@ def one_shot_chances(distributions: Floats, sizes: ArrayLike) -> Floats:
 
 def _product_of_earlier(rows: Floats) -> Floats:
     return np.cumprod(np.vstack([np.ones_like(rows[0]), rows[:-1]]), axis=0)
-
-
-def barely_beats(accuracy: Floats, majority: Floats) -> bool:
-    """Whether per-fold accuracy fails to remove clearly, and by a tenth, the majority's errors."""
-    gain = stats.t_interval(accuracy - majority)
-    return bool(gain.low <= 0 or gain.estimate <= 0.1 * (1 - majority.mean()))

@@ -1,27 +1,27 @@
 """Algorithm 1 of the memory paper: choose the hidden layers of a network."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from qsift import seeds
-from qsift.archsel import ranking
-from qsift.archsel.choice import Choice, architecture_name
-from qsift.archsel.columns import Column, as_table, describe_columns, input_count
-from qsift.archsel.folds import encode_labels, majority_accuracy, make_folds
+from qsift.archsel import notes, ranking
+from qsift.archsel.choice import Choice
+from qsift.archsel.columns import as_table, describe_columns, input_count
+from qsift.archsel.folds import Fold, encode_labels, majority_accuracy, make_folds
 from qsift.archsel.networks import FoldData, Job, check_models, run_jobs
 from qsift.archsel.preprocessing import preprocessor
 from qsift.archsel.protocols import PROTOCOLS, Protocol
 from qsift.archsel.scoring import Scoring
 from qsift.archsel.trainer import Training, parameter_count
 from qsift.archsel.trainer.networks import MAX_MAGNITUDE, MAX_PARAMETERS
-from qsift.arrays import Floats, Indices
+from qsift.arrays import Indices
 from qsift.errors import InputError, check_choice, check_count
 
 MAX_ARCHITECTURES = 1000
@@ -82,15 +82,7 @@ def select_architecture(
     sizes = [parameter_count(input_count(understood), shape, len(classes)) for shape in layers]
     check_count("the number of weights in a network", max(sizes), limit=MAX_PARAMETERS)
     unfitted = preprocessor(table, understood, standardize=settings.standardize)
-
-    def prepare(index: int) -> FoldData:
-        (train, test), transformer = folds[index], clone(unfitted)
-        train_inputs = transformer.fit_transform(_safe_indexing(table, train))
-        test_inputs = transformer.transform(_safe_indexing(table, test))
-        # A lone outlier is not tamed by a scaler that has not seen it.
-        test_inputs = test_inputs.clip(-MAX_MAGNITUDE / 2, MAX_MAGNITUDE / 2)
-        return FoldData.of(train_inputs, codes[train], test_inputs, codes[test])
-
+    prepare = partial(_prepare_fold, unfitted, table, codes, folds)
     # Seeded by architecture, so that its scores do not depend on what it is compared with.
     jobs = [
         Job(fold, shape, settings.training, seeds.child(network_seed, fold, *shape))
@@ -109,13 +101,24 @@ def select_architecture(
     rows["epochs"] = [np.mean([run.epochs for run in runs]) for runs in by_candidate]
     rows["chosen"] = rows.index == chosen
     majority = majority_accuracy(codes, folds)
-    notes = (
-        *_data_notes(understood, classes, codes, len(folds)),
-        *_result_notes(rows, scores, majority, settings.training),
+    remarks = (
+        *notes.about_data(understood, classes, codes, len(folds)),
+        *notes.about_result(rows, scores.accuracy, majority, settings.training.max_iter),
     )
     return Choice(
-        candidates[chosen], rows, notes, float(majority.mean()), scores, understood, settings
+        candidates[chosen], rows, remarks, float(majority.mean()), scores, understood, settings
     )
+
+
+def _prepare_fold(
+    unfitted: Any, table: Any, codes: Indices, folds: list[Fold], index: int
+) -> FoldData:
+    (train, test), transformer = folds[index], clone(unfitted)
+    train_inputs = transformer.fit_transform(_safe_indexing(table, train))
+    test_inputs = transformer.transform(_safe_indexing(table, test))
+    # A lone outlier is not tamed by a scaler that has not seen it.
+    test_inputs = test_inputs.clip(-MAX_MAGNITUDE / 2, MAX_MAGNITUDE / 2)
+    return FoldData.of(train_inputs, codes[train], test_inputs, codes[test])
 
 
 def _read_hidden(hidden: Iterable[Any]) -> tuple[list[Any], list[tuple[int, ...]]]:
@@ -141,32 +144,3 @@ def _read_protocol(name: str, changes: Mapping[str, Any]) -> Protocol:
     for key in changes:
         check_choice("training setting", key, [field.name for field in fields(Training)])
     return replace(protocol, training=replace(protocol.training, **changes))
-
-
-def _data_notes(
-    columns: tuple[Column, ...], classes: np.ndarray, codes: Indices, folds: int
-) -> Iterator[str]:
-    for column in columns:
-        if column.kind == "ignore" and column.detail != "on request":
-            yield f"Column {column.name!r} was left out: {column.detail}."
-    if rare := classes[np.bincount(codes) < folds].tolist():
-        listed = ", ".join(map(repr, rare[:10])) + (", ..." if len(rare) > 10 else "")
-        yield f"Classes with fewer rows than folds are missing from some test folds: {listed}."
-
-
-def _result_notes(
-    rows: pd.DataFrame, scores: ranking.Scores, majority: Floats, training: Training
-) -> Iterator[str]:
-    for row in rows[rows["failure"] != ""].itertuples():
-        yield f"Architecture {architecture_name(row.hidden)} cannot be chosen: {row.failure}."
-    top = rows["accuracy"].idxmax()
-    if ranking.barely_beats(scores.accuracy[top], majority):
-        yield (
-            f"The best accuracy, {rows['accuracy'][top]:.1%}, barely beats or falls short of "
-            f"always answering the majority class ({majority.mean():.1%})."
-        )
-    if rows.loc[rows["chosen"], "epochs"].item() >= 0.95 * training.max_iter:
-        yield (
-            f"The chosen architecture was still learning at max_iter={training.max_iter}; "
-            "longer training may change the choice."
-        )

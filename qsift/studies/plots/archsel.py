@@ -19,7 +19,7 @@ def choice_figure(choice: Choice) -> Figure:
     table = choice.table[choice.table["failure"] == ""]
     _draw_accuracy(by_size, table, choice.majority_accuracy)
     _draw_accuracy_against_ones(against_ones, table)
-    shown = dict.fromkeys([table["expected_ones"].idxmax(), table["chosen"].idxmax()])
+    shown = _worst_and_chosen(table)
     _draw_outputs(
         outputs, {table["hidden"][row]: choice.scores.distributions[row] for row in shown}
     )
@@ -27,7 +27,7 @@ def choice_figure(choice: Choice) -> Figure:
 
 
 def accuracy_against_ones(tables: Mapping[str, pd.DataFrame]) -> Figure:
-    """Fig. 3, one plot for each named table of `hidden`, `accuracy` and `expected_ones`."""
+    """Fig. 3, one plot for each named table with the columns of `Choice.table`."""
     figure, plots = panels(len(tables), columns=4)
     for axes, (name, table) in zip(plots, tables.items(), strict=True):
         _draw_accuracy_against_ones(axes, table)
@@ -42,6 +42,10 @@ def output_distributions(distributions: Mapping[Any, ArrayLike]) -> Figure:
     return figure
 
 
+def _worst_and_chosen(table: pd.DataFrame) -> list[int]:
+    return list(dict.fromkeys([table["expected_ones"].idxmax(), table["chosen"].idxmax()]))
+
+
 def _draw_accuracy(axes: Axes, table: pd.DataFrame, majority: float) -> None:
     rows = table.sort_values("parameters", kind="stable").reset_index(drop=True)
     accuracy = rows["accuracy"]
@@ -54,13 +58,13 @@ def _draw_accuracy(axes: Axes, table: pd.DataFrame, majority: float) -> None:
     labels = [architecture_name(hidden) for hidden in ticks]
     axes.set_xticks(ticks.index, labels, rotation=45 if max(map(len, labels)) > 4 else 0)
     axes.set(xlabel="hidden neurons", ylabel="accuracy, 95% interval")
-    axes.legend(frameon=False, fontsize="small")
+    axes.legend(fontsize="small")
 
 
 def _draw_accuracy_against_ones(axes: Axes, table: pd.DataFrame) -> None:
     _draw_points(axes, table, table["accuracy"], table["expected_ones"])
     middle = (table["accuracy"].min() + table["accuracy"].max()) / 2
-    for row in {table["expected_ones"].idxmin(), table["expected_ones"].idxmax()}:
+    for row in _worst_and_chosen(table):
         point = (table["accuracy"][row], table["expected_ones"][row])
         offset = (6, 0) if point[0] < middle else (3, 6)
         axes.annotate(
@@ -77,8 +81,7 @@ def _draw_points(axes: Axes, table: pd.DataFrame, x: Any, y: Any) -> None:
         ("tied", {"marker": "o", "markersize": 4, "color": COLORS[2]}),
         ("chosen", {"marker": "*", "markersize": 12, "color": COLORS[1]}),
     ):
-        if flag in table:
-            axes.plot(x[table[flag]], y[table[flag]], linestyle="", label=flag, **style)
+        axes.plot(x[table[flag]], y[table[flag]], linestyle="", label=flag, **style)
 
 
 def _draw_outputs(axes: Axes, distributions: Mapping[Any, ArrayLike]) -> None:
