@@ -1,0 +1,75 @@
+"""A plan takes the patterns to a single one, bits only. Here it gets angles, for given weights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qsift.arrays import Bits, Floats
+from qsift.circuits.compact.bitsets import group_rows, varying
+from qsift.circuits.compact.walks import Walk, fit_walk
+
+
+class Step(NamedTuple):
+    """A walk after which the target holds `column`, in each of the original rows."""
+
+    target: int
+    controls: Sequence[int]
+    column: Bits
+
+
+class Plan(NamedTuple):
+    """`cost` is the number of CX if no two angles happen to be equal."""
+
+    cost: int
+    steps: list[Step]
+
+
+def plan_by_columns(bits: Bits) -> Plan:
+    """Clear one whole column after another, always the one that leaves the fewest rows."""
+    cleared = np.zeros(len(bits), np.uint8)
+    left = varying(bits).tolist()
+    cost, steps = 0, []
+    while left:
+        options = [[column for column in left if column != target] for target in left]
+        distinct = [group_rows(bits[:, controls])[0] for controls in options]
+        best = min(range(len(left)), key=lambda index: len(distinct[index]))
+        steps.append(Step(left[best], options[best], cleared))
+        bits, left = bits[distinct[best]], options[best]
+        cost += len(bits) - 1
+    return Plan(cost, steps)
+
+
+def realise(plan: Plan, bits: Bits, amplitudes: Floats) -> list[Walk]:
+    """The walks that prepare these rows from all zeros: a first layer, then one for each step."""
+    bits, rows = bits.copy(), np.arange(len(bits))
+    walks = []
+    for target, controls, column in plan.steps:
+        after = column[rows]
+        if len(controls) == 1 and np.array_equal(after, bits[:, target] ^ bits[:, controls[0]]):
+            bits[:, target] = after
+            walks.append(Walk.cx(controls[0], target))
+            continue
+        before = bits[:, target].copy()
+        bits[:, target] = after
+        kept, group = group_rows(bits)
+        pairs = np.zeros((len(kept), 2))
+        pairs[group, before] = amplitudes
+        bits, rows = bits[kept], rows[kept]
+        walk, amplitudes = _gather(target, controls, bits, pairs)
+        walks.append(walk.inverse())
+    first_layer = [Walk(qubit, [], [np.pi * bit]) for qubit, bit in enumerate(bits[0].tolist())]
+    if amplitudes[0] < 0:
+        first_layer[0] = Walk(0, [], [first_layer[0].angles[0] + 2 * np.pi])
+    return first_layer + walks[::-1]
+
+
+def _gather(target: int, controls: Sequence[int], bits: Bits, pairs: Floats) -> tuple[Walk, Floats]:
+    """Turn each row's pair of amplitudes, for target 0 and 1, onto the value that `bits` has.
+
+    Returns the walk and the new amplitudes. Signs are left as they fall, for later steps to undo.
+    """
+    start, goal = np.arctan2(pairs[:, 1], pairs[:, 0]), np.pi / 2 * bits[:, target]
+    wanted = (2 * (goal - start) + 1) % (2 * np.pi) - 1  # The seam at -1 is far from 0 and pi.
+    walk = fit_walk(target, bits, controls, wanted)
+    return walk, np.hypot(*pairs.T) * np.sign(np.cos(walk.turn(bits, start) - goal))
