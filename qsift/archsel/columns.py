@@ -31,7 +31,7 @@ class Column:
 
     name: Hashable
     kind: str
-    """"number", "flag" (only 0 and 1), "category" or "ignore"."""
+    """One of number, flag (only 0 and 1), category and ignore."""
     inputs: int
     """The network inputs that it becomes."""
     blanks: int

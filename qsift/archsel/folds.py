@@ -51,7 +51,7 @@ def make_folds(
     cv: Any, X: Any, y: Any, *, groups: Any = None, contiguous: bool = False, seed: seeds.Seed
 ) -> list[Fold]:
     """The folds of `cv`: a count, a scikit-learn splitter, or (train, test) pairs of rows."""
-    if hasattr(cv, "split") or hasattr(cv, "__iter__"):
+    if not isinstance(cv, str) and (hasattr(cv, "split") or np.iterable(cv)):
         splitter = cv
     else:
         count = _check_fold_count(cv, y)

@@ -75,7 +75,7 @@ def choose(table: pd.DataFrame, sizes: ArrayLike, rule: str, seed: seeds.Seed) -
         return int(seeds.generator(seed).choice(len(chances), p=chances / chances.sum()))
     means = table["expected_ones"].to_numpy()
     eligible = table["tied"] if rule == "one-se" else means <= np.nanmin(means) + _ROUNDING
-    return int(np.lexsort((means, sizes, ~np.asarray(eligible)))[0])
+    return int(np.lexsort((means, np.asarray(sizes), ~np.asarray(eligible)))[0])
 
 
 def tied(expected_ones: Floats) -> np.ndarray:
@@ -100,4 +100,4 @@ def one_shot_chances(distributions: Floats, sizes: ArrayLike) -> Floats:
 
 
 def _product_of_earlier(rows: Floats) -> Floats:
-    return np.cumprod(np.vstack([np.ones_like(rows[0]), rows[:-1]]), axis=0)
+    return np.cumprod(np.vstack([np.ones_like(rows[0]), rows[:-1]]), axis=0, dtype=np.float64)

@@ -115,6 +115,7 @@ class PQMSearchCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: 
             "compiled": np.array([all(run.compiled for run in row) for row in results]),
         }
         _warn_of_failures(scores.failures)
+        vars(self).pop("best_estimator_", None)  # An earlier fit's.
         if self.refit:
             best = clone(candidates[self.best_index_].estimator)
             self.best_estimator_ = fitting.fit(best, evaluation.X, evaluation.y)
@@ -162,9 +163,10 @@ class PQMSearchCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: 
     def _candidates(self, seed: seeds.Seed) -> list[Candidate]:
         try:
             grid = ParameterGrid(self.param_grid)
-            check_count("the size of param_grid", grid.__len__(), limit=MAX_CANDIDATES)
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             raise InputError(f"param_grid: {error}") from error
+        # len() itself fails on a grid too large for a machine integer.
+        check_count("the size of param_grid", grid.__len__(), limit=MAX_CANDIDATES)
         candidates = [Candidate(self.estimator, params, seed) for params in grid]
         for candidate in candidates:
             if not is_classifier(candidate.estimator):
@@ -204,7 +206,9 @@ def _grid_search_columns(candidates: list[Candidate], scores: ranking.Scores) ->
     for index, candidate in enumerate(candidates):
         for name, value in candidate.params.items():
             if f"param_{name}" not in columns:
-                columns[f"param_{name}"] = np.ma.masked_all(len(candidates), dtype=object)
+                columns[f"param_{name}"] = np.ma.MaskedArray(
+                    np.empty(len(candidates), object), True
+                )
             columns[f"param_{name}"][index] = value
     for fold in range(scores.accuracy.shape[1]):
         columns[f"split{fold}_test_score"] = scores.accuracy[:, fold]

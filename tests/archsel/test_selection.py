@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_classification, make_moons
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit, cross_val_score
 from sklearn.neural_network import MLPClassifier
 
@@ -42,7 +43,7 @@ def trained(monkeypatch):
 def test_a_curved_boundary_needs_the_larger_network(choice):
     assert (choice.best, choice.tied, choice.notes) == (8, [8], ())
     assert choice.table["parameters"].tolist() == [5, 33]
-    assert choice.table["accuracy"][1] > 0.92
+    assert choice.table["accuracy"][1] > cross_val_score(LogisticRegression(), X, y).mean() + 0.03
     assert choice.table["one_shot_chance"].sum() == pytest.approx(1)
 
 

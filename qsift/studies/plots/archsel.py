@@ -77,11 +77,8 @@ def _draw_accuracy_against_ones(axes: Axes, table: pd.DataFrame) -> None:
 
 def _draw_points(axes: Axes, table: pd.DataFrame, x: Any, y: Any) -> None:
     axes.plot(x, y, "o", markersize=4, color=COLORS[0])
-    for flag, style in (
-        ("tied", {"marker": "o", "markersize": 4, "color": COLORS[2]}),
-        ("chosen", {"marker": "*", "markersize": 12, "color": COLORS[1]}),
-    ):
-        axes.plot(x[table[flag]], y[table[flag]], linestyle="", label=flag, **style)
+    for flag, marker, size, color in (("tied", "o", 4, COLORS[2]), ("chosen", "*", 12, COLORS[1])):
+        axes.plot(x[table[flag]], y[table[flag]], marker, markersize=size, color=color, label=flag)
 
 
 def _draw_outputs(axes: Axes, distributions: Mapping[Any, ArrayLike]) -> None:
