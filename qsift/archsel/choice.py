@@ -9,13 +9,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 
 from qsift import seeds
-from qsift.archsel import fitting
 from qsift.archsel.columns import Column, as_table
 from qsift.archsel.folds import encode_labels
 from qsift.archsel.preprocessing import preprocessor
 from qsift.archsel.protocols import Protocol
 from qsift.archsel.ranking import Scores
 from qsift.errors import InputError, check_count
+from qsift.sklearn_support import fit_quietly
 
 
 def architecture_name(hidden: Any) -> str:
@@ -68,6 +68,6 @@ class Choice:
             )
             for child in seeds.children(seed, check_count("restarts", restarts, limit=1000))
         )
-        fitted = (fitting.fit(network, inputs, classes[codes], quiet=True) for network in networks)
+        fitted = (fit_quietly(network, inputs, classes[codes]) for network in networks)
         best = min(fitted, key=lambda network: network.loss_)
         return Pipeline([("prepare", prepare), ("network", best)])

@@ -12,12 +12,12 @@ from sklearn.utils import _safe_indexing, check_array, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from qsift import seeds
-from qsift.archsel import fitting
 from qsift.archsel.candidates import Candidate
 from qsift.archsel.folds import Fold
 from qsift.archsel.networks import FoldData, Job, run_jobs
 from qsift.archsel.scoring import Failure, FoldScore, Scoring
 from qsift.arrays import Indices
+from qsift.sklearn_support import fit_quietly
 
 _LARGEST_DENSIFIED = 20_000_000
 
@@ -112,7 +112,7 @@ class Evaluation:
             train, test = self._transformed(candidate, fold)
             correct = []
             for model in self._initialisations(candidate, fit_seed):
-                fitting.fit(model, train, self.y[rows.train], quiet=True)
+                fit_quietly(model, train, self.y[rows.train])
                 correct.append(np.ravel(model.predict(test)) == self.y[rows.test])
         except Exception as error:  # One bad candidate must not end the search.
             return Result(Failure(f"{type(error).__name__}: {error}", error))

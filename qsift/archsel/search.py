@@ -16,7 +16,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from qsift import seeds
-from qsift.archsel import fitting, ranking
+from qsift.archsel import ranking
 from qsift.archsel.candidates import Candidate
 from qsift.archsel.evaluation import Evaluation, Result
 from qsift.archsel.folds import encode_labels, majority_accuracy, make_folds
@@ -24,6 +24,7 @@ from qsift.archsel.networks import check_models
 from qsift.archsel.scoring import Scoring
 from qsift.archsel.trainer import parameter_count
 from qsift.errors import InputError, check_choice, check_count
+from qsift.sklearn_support import interruptible
 
 MAX_CANDIDATES = 10_000
 _NETWORKS = 16
@@ -115,10 +116,11 @@ class PQMSearchCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: 
             "compiled": np.array([all(run.compiled for run in row) for row in results]),
         }
         _warn_of_failures(scores.failures)
-        vars(self).pop("best_estimator_", None)  # An earlier fit's.
+        self.__dict__.pop("best_estimator_", None)  # An earlier fit's.
         if self.refit:
             best = clone(candidates[self.best_index_].estimator)
-            self.best_estimator_ = fitting.fit(best, evaluation.X, evaluation.y)
+            with interruptible():
+                self.best_estimator_ = best.fit(evaluation.X, evaluation.y)
         return self
 
     def predict(self, X: Any) -> Any:
