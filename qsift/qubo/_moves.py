@@ -11,6 +11,7 @@ from qsift.qubo._grid import Wholes
 
 NO_CARDINALITY = -1
 _NEVER = 2**31 - 1
+_CACHE_LINE = 64
 BEST, RUNNER_UP, ENERGY, COUNTER = range(4)
 """Places in `records`: the lowest energy seen, the lowest of any other state, the present
 energy, and the counter of the random numbers."""
@@ -58,9 +59,20 @@ def start_at_random(
 
 
 @kernel()
+def aligned_copy(values: Wholes) -> Wholes:
+    """A copy that starts on a cache line, so that no vector of it straddles two."""
+    padded = np.empty(len(values) + _CACHE_LINE, dtype=values.dtype)
+    first = -np.int64(padded.ctypes.data) % _CACHE_LINE // values.itemsize
+    copy = padded[first : first + len(values)]
+    for index in range(len(values)):
+        copy[index] = values[index]
+    return copy
+
+
+@kernel()
 def fresh_stamps(fields: Wholes, state: Bits) -> Wholes:
     """Stamps that leave every variable free to flip, and the padding never."""
-    stamps = np.empty_like(fields)
+    stamps = aligned_copy(fields)
     for variable in range(len(stamps)):
         stamps[variable] = stamp(state[variable], 0) if variable < len(state) else _NEVER
     return stamps

@@ -10,7 +10,7 @@ from qsift import seeds
 from qsift.arrays import Bits
 from qsift.compiled import thread_count, thread_map
 from qsift.qubo._grid import Grid, coarse_grid, fine_grid
-from qsift.qubo._moves import BEST, NO_CARDINALITY, RUNNER_UP, start_at_random
+from qsift.qubo._moves import BEST, NO_CARDINALITY, RUNNER_UP, aligned_copy, start_at_random
 from qsift.qubo.outliers import with_gaps_closed
 from qsift.qubo.problem import Qubo
 from qsift.qubo.solver import QuboResult, check_reads
@@ -30,7 +30,7 @@ class Walk:
         self.swaps, self.mask = ones is not None, grid.mask
         self.state = np.zeros(problem.size, dtype=np.uint8)
         self.best = self.state.copy()
-        self.fields = grid.linear.copy()
+        self.fields = aligned_copy(grid.linear)
         self.records = np.zeros(4, dtype=np.int64)
         self.arrays = (self.state, self.best, self.fields, self.records, grid.rows, grid.step)
         """The last arguments of every kernel."""
@@ -83,7 +83,7 @@ def _best_states(problem: Qubo, advance: Advance, streams: list[int], threads: i
     coarse = coarse_grid(problem)
     found, leads = zip(*_reads(problem, coarse, advance, streams, threads), strict=True)
     samples = np.array(found)
-    if min(leads) >= coarse.blur:
+    if min(leads) >= coarse.blur or coarse.is_exact(problem):
         return samples
     # Where rounding may have picked the winner, search again with more digits.
     doubtful = [read for read, lead in enumerate(leads) if lead < coarse.blur]

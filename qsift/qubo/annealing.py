@@ -67,9 +67,10 @@ class AnnealingSolver(LocalSearch):
 
 def _default_sweeps(problem: Qubo) -> int:
     size = max(1, problem.size)
-    sweeps = min(max(size // 4, 25, 1000 // size), 2_000_000 // size)
-    # Problems without a cardinality often hold penalties, which stretch the range to cool over.
-    return sweeps * (4 if problem.cardinality is None else 1)
+    if problem.cardinality is None:
+        # Such problems often hold penalties, which stretch the range to cool over.
+        return min(max(size // 2, 30_000 // size), 2_000_000 // size)
+    return min(max(size // 4, 2000 // size), 2_000_000 // size)
 
 
 def _temperatures(walk: Walk) -> tuple[float, float]:
@@ -80,10 +81,9 @@ def _temperatures(walk: Walk) -> tuple[float, float]:
     costs, gaps = ranked = _flip_costs(walk.state, walk.fields)
     ranked.sort()
     gaps = gaps[gaps.searchsorted(walk.mask, "right") :]  # Ties set no scale.
-    if len(gaps) == 0:
-        return 0.0, 0.0
-    cold = _COLD * gaps.item(min(_FEW, len(gaps) // 2))
-    spread = gaps if walk.swaps else costs
+    few = gaps.item(min(_FEW, len(gaps) // 2)) if len(gaps) else 0.0
+    cold = max(_COLD * few, walk.mask + _NOISE_UNIT)  # Warm enough to break ties at random.
+    spread = gaps if walk.swaps and len(gaps) else costs
     return max(cold, _HOT * spread.item(len(spread) // 2)), cold
 
 

@@ -24,7 +24,7 @@ def centred(problem: Qubo) -> Qubo:
 
 
 def small_penalty(problem: Qubo) -> float:
-    """A strength that keeps most low states feasible, yet lets single flips cross between them.
+    """A strength that keeps low states at or near the cardinality, yet lets single flips move.
 
     It is half the spread of the energy change of one flip, from a random feasible state.
     """

@@ -54,7 +54,7 @@ def distances(points: Floats) -> Floats:
 
 
 def correlations(points: Floats) -> Floats:
-    """|PCC| between rows, with a zero diagonal. It is 0 where a constant row leaves it undefined."""
+    """|PCC| between rows, with a zero diagonal. A constant row has none, which counts as 0."""
     if points.shape[1] < 2:
         return np.zeros((len(points), len(points)))
     centred = points - points.mean(axis=1, keepdims=True)

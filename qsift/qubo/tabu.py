@@ -1,6 +1,5 @@
 """Tabu search: always make the cheapest move that does not undo a recent one."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -54,8 +53,9 @@ class TabuSolver(LocalSearch):
 def _default_moves(problem: Qubo) -> int:
     size = problem.size
     if problem.cardinality is None:
-        return min(300 + size**2 // 3, 1_000_000)
-    return min(150 + int(size**2.5) // 250, 500_000)
+        # Such problems often hold penalties, whose valleys take many kicks to search.
+        return min(20_000 + size**2 // 4, 1_000_000)
+    return min(max(400, 150 + size**2 // 36), 500_000)
 
 
 def _settings(problem: Qubo) -> tuple[float, float, int, int]:
@@ -68,12 +68,11 @@ def _settings(problem: Qubo) -> tuple[float, float, int, int]:
         tenure = min(1.2 * size**0.5, size / 2)
         return tenure, tenure, 20 + size, size
     zeros = size - ones
-    return _tenure(zeros, size), _tenure(ones, size), 20 + 2 * size, min(ones, zeros)
-
-
-def _tenure(peers: int, size: int) -> float:
-    """It grows with the variables of the same value, and always leaves one of them free."""
-    return min(peers / 2, math.sqrt(peers + peers**2 / size) / 1.7)
+    fewer = min(ones, zeros)
+    factor = 0.6 * (size / (2 * fewer)) ** 0.3
+    # Half of a side at most, so that one of its variables is always free.
+    on_zeros, on_ones = min(zeros / 2, factor * zeros**0.5), min(ones / 2, factor * ones**0.5)
+    return on_zeros, on_ones, 20 + size, min(fewer, 2 + size // 6)
 
 
 @kernel()

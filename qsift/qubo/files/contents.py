@@ -1,7 +1,8 @@
 """What a QUBO file holds."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -29,3 +30,16 @@ class QuboFile:
     def selected(self, sample: Bits) -> list[Hashable]:
         """The labels of the variables that are 1."""
         return [self.labels[index] for index in np.flatnonzero(sample)]
+
+    def maximized(self) -> Self:
+        """The same objective, to be maximised."""
+        if self.maximize:
+            return self
+        given = self.problem
+        negative = Qubo(-given.matrix, offset=-given.offset, cardinality=given.cardinality)
+        return replace(self, problem=negative, maximize=True)
+
+    def choosing(self, cardinality: int) -> Self:
+        """The same objective, with exactly this many variables at 1."""
+        problem = Qubo(self.problem.matrix, offset=self.problem.offset, cardinality=cardinality)
+        return replace(self, problem=problem)
