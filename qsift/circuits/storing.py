@@ -48,8 +48,8 @@ def check_paper_size(patterns: int, bits: int) -> None:
 
 def flip(circuit: QuantumCircuit, register: QuantumRegister, bits: Bits) -> None:
     """X on each qubit whose bit is 1."""
-    for index in np.flatnonzero(bits).tolist():
-        circuit.x(register[index])
+    if bits.any():
+        circuit.x(register[np.flatnonzero(bits).tolist()])
 
 
 def _paper_storage(memory: Memory) -> QuantumCircuit:

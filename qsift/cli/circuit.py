@@ -109,6 +109,8 @@ def show_resources(costs: dict[str, "Resources"]) -> None:
         gates = ", ".join(f"{count:,} {gate}" for gate, count in cost.gates.items())
         rows.append([name, cost.qubits, cost.depth, cost.cx, gates])
     output.table(["circuit", "qubits", "depth", "CX", "gates"], rows)
+    if "compiled" not in costs:
+        output.say("A circuit this large is compiled only on request: add --basis cx,u.")
 
 
 def write_circuit(built: "QuantumCircuit", path: Path) -> None:

@@ -37,9 +37,11 @@ def _entries(path: FilePath, text: str) -> list[tuple[object, object]]:
 
 
 def _rows(path: FilePath, text: str, delimiter: str | None) -> list[tuple[object, object]]:
-    names = find_layout(text, delimiter, None).names if text else []
+    header = False if text.lstrip('"').startswith(("0", "1")) else None
+    names = find_layout(text, delimiter, header).names if text else []
+    outcomes = names[0] if names and names[0] else "column 1"
     # Read as text, the outcomes keep their leading zeros.
-    table = tables.read_table(path, text=[names[0] if names and names[0] else "column 1"])
+    table = tables.read_table(path, header=header, text=[outcomes])
     if table.shape[1] != 2:
         raise InputError(f"{path} must have two columns, the outcome and its count")
     return list(table.convert_dtypes().itertuples(index=False))

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from qiskit import QuantumCircuit
-from qiskit.circuit import Barrier, CircuitInstruction, Delay, Measure, Reset
+from qiskit.circuit import CircuitInstruction, Measure, Reset
 from qiskit.circuit.library import MCPhaseGate, MCXGate
 
 from qsift.errors import InputError
@@ -34,59 +34,57 @@ def flatten(circuit: QuantumCircuit, gates: Container[str]) -> list[Operation]:
     if circuit.parameters:
         names = ", ".join(parameter.name for parameter in circuit.parameters[:5])
         raise InputError(f"the circuit has parameters with no value ({names}): assign them first")
-    operations: list[Operation] = []
-    _expand(circuit, range(circuit.num_qubits), range(circuit.num_clbits), gates, operations)
+    return _expand(circuit, gates)
+
+
+def _expand(circuit: QuantumCircuit, gates: Container[str]) -> list[Operation]:
+    index = {bit: i for bits in (circuit.qubits, circuit.clbits) for i, bit in enumerate(bits)}
+    phase = float(circuit.global_phase)
+    operations = [Operation("global_phase", (), (phase,))] if phase else []
+    # Big circuits repeat a few gates very often; sharing them saves most of the time and memory.
+    plain: dict[object, Operation] = {}
+    expanded: dict[int, tuple[object, list[Operation]]] = {}
+    for instruction in circuit.data:
+        name = instruction.name
+        if name in ("barrier", "delay"):
+            operations.append(Operation("barrier", (), label=instruction.label or ""))
+            continue
+        key = name, instruction.qubits
+        standard = instruction.is_standard_gate()
+        if standard and (operation := plain.get(key)):
+            operations.append(operation)
+            continue
+        qubits = tuple(map(index.__getitem__, key[1]))
+        if standard and name in gates:
+            operations.append(Operation(name, qubits, tuple(map(float, instruction.params))))
+            if not instruction.params:
+                plain[key] = operations[-1]
+            continue
+        action = instruction.operation
+        if id(action) not in expanded:  # Holding the action keeps its id from being used again.
+            expanded[id(action)] = action, _expand_one(instruction, gates)
+        clbits = [index[bit] for bit in instruction.clbits]
+        operations += [_placed(part, qubits, clbits) for part in expanded[id(action)][1]]
     return operations
 
 
-def _expand(
-    circuit: QuantumCircuit,
-    qubits: Sequence[int],
-    clbits: Sequence[int],
-    gates: Container[str],
-    operations: list[Operation],
-) -> None:
-    """Append `circuit` to `operations`, acting on these qubits and classical bits."""
-    position = dict(zip([*circuit.qubits, *circuit.clbits], [*qubits, *clbits], strict=True))
-    if circuit.global_phase:
-        operations.append(Operation("global_phase", (), (float(circuit.global_phase),)))
-    # Big circuits repeat a few gates very often; sharing them saves most of the time and memory.
-    shared: dict[object, Operation] = {}
-    for instruction in circuit.data:
-        name, bits = instruction.name, instruction.qubits
-        standard = instruction.is_standard_gate()
-        if standard and (operation := shared.get((name, bits))):
-            operations.append(operation)
-            continue
-        targets = tuple(map(position.__getitem__, bits))
-        if standard and name in gates:
-            operations.append(Operation(name, targets, tuple(map(float, instruction.params))))
-            if not operations[-1].parameters:
-                shared[name, bits] = operations[-1]
-        else:
-            outputs = [position[bit] for bit in instruction.clbits]
-            _expand_other(instruction, targets, outputs, gates, operations)
-
-
-def _expand_other(
-    instruction: CircuitInstruction,
-    qubits: tuple[int, ...],
-    clbits: list[int],
-    gates: Container[str],
-    operations: list[Operation],
-) -> None:
+def _expand_one(instruction: CircuitInstruction, gates: Container[str]) -> list[Operation]:
+    """The instruction as if it acted on the qubits and classical bits 0, 1, ..."""
     action, name = instruction.operation, instruction.name
-    if isinstance(action, Barrier | Delay):
-        operations.append(Operation("barrier", (), label=action.label or ""))
-    elif isinstance(action, Measure | Reset):
-        operations.append(Operation(name, qubits, clbit=clbits[0] if clbits else -1))
+    if isinstance(action, Measure | Reset):
+        return [Operation(name, (0,), clbit=0 if action.num_clbits else -1)]
     # An open control changes the name, and the definition then puts X gates round the gate.
-    elif name in gates and isinstance(action, MCXGate | MCPhaseGate) and _has_no_ancillas(action):
-        operations.append(Operation(name, qubits, tuple(map(float, action.params))))
-    elif instruction.is_control_flow():
+    if name in gates and isinstance(action, MCXGate | MCPhaseGate) and _has_no_ancillas(action):
+        return [Operation(name, tuple(range(action.num_qubits)), tuple(map(float, action.params)))]
+    if instruction.is_control_flow():
         raise InputError(f"the circuit uses {name}, and classical control flow is not supported")
-    else:
-        _expand(_definition(instruction), qubits, clbits, gates, operations)
+    return _expand(_definition(instruction), gates)
+
+
+def _placed(operation: Operation, qubits: Sequence[int], clbits: Sequence[int]) -> Operation:
+    name, own_qubits, parameters, clbit, label = operation
+    targets = tuple(map(qubits.__getitem__, own_qubits))
+    return Operation(name, targets, parameters, clbits[clbit] if clbit >= 0 else -1, label)
 
 
 def _has_no_ancillas(gate: MCXGate | MCPhaseGate) -> bool:

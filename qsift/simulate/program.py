@@ -2,13 +2,15 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import attrgetter
 
-from qiskit import QuantumCircuit
+from qiskit import ClassicalRegister, QuantumCircuit
 
 from qsift.simulate.lowering import lower
 from qsift.simulate.noise import Noise
 from qsift.simulate.operations import Operation, flatten
-from qsift.simulate.registers import measured
+from qsift.simulate.registers import bits_to_read
 
 COLLAPSING = frozenset({"measure", "reset"})
 RANDOM = COLLAPSING | {"depolarize"}
@@ -28,16 +30,19 @@ class Program:
         cls, circuit: QuantumCircuit, register: str | None, gates: Container[str], noise: Noise
     ) -> "Program":
         """Run `circuit` in the given gates, under `noise`, and measure `register`."""
-        circuit, outcome = measured(circuit, register)
-        outputs = [circuit.find_bit(bit).index for bit in outcome]
-        if noise:
-            return cls(circuit.num_qubits, noise.added_to(flatten(lower(circuit), gates)), outputs)
-        return cls(circuit.num_qubits, flatten(circuit, gates), outputs)
+        bits = bits_to_read(circuit, register)
+        positions = outputs = [circuit.find_bit(bit).index for bit in bits]
+        operations = flatten(lower(circuit) if noise else circuit, gates)
+        if not isinstance(bits, ClassicalRegister):
+            outputs = [circuit.num_clbits + place for place in range(len(bits))]
+            pairs = zip(positions, outputs, strict=True)
+            operations += [Operation("measure", (qubit,), clbit=clbit) for qubit, clbit in pairs]
+        return cls(circuit.num_qubits, noise.added_to(operations) if noise else operations, outputs)
 
     def first(self, names: Container[str]) -> int:
         """The position of the first operation with one of these names, or the length if none."""
-        found = (index for index, step in enumerate(self.operations) if step.name in names)
-        return next(found, len(self.operations))
+        matches = map(names.__contains__, map(attrgetter("name"), self.operations))
+        return next(compress(count(), matches), len(self.operations))
 
     def measures_only_at_end(self) -> bool:
         """Whether every shot is drawn from one and the same state."""

@@ -1,9 +1,10 @@
 """Find registers by name, and write outcomes in qsift's bit order: character i is bit i."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
+from qiskit.circuit import Qubit
 
 from qsift.arrays import Bits
 from qsift.errors import InputError, check_choice
@@ -22,25 +23,13 @@ def find_register(circuit: QuantumCircuit, name: str) -> QuantumRegister | Class
     return registers[check_choice("register", name, registers)]
 
 
-def measured(circuit: QuantumCircuit, name: str | None) -> tuple[QuantumCircuit, ClassicalRegister]:
-    """A circuit that measures the named register (every qubit for None), and where the bits go.
-
-    A classical register is taken as the circuit itself fills it.
-    """
+def bits_to_read(circuit: QuantumCircuit, name: str | None) -> Sequence[Qubit] | ClassicalRegister:
+    """The named register, or every qubit for None."""
     check_circuit(circuit)
-    register = circuit.qubits if name is None else find_register(circuit, name)
-    if not len(register):
+    bits = circuit.qubits if name is None else find_register(circuit, name)
+    if not len(bits):
         raise InputError("there are no qubits to read")
-    if isinstance(register, ClassicalRegister):
-        return circuit, register
-    free_name = "outcome"
-    while free_name in register_names(circuit):
-        free_name += "_"
-    outcome = ClassicalRegister(len(register), free_name)
-    copy = circuit.copy()
-    copy.add_register(outcome)
-    copy.measure(register, outcome)
-    return copy, outcome
+    return bits
 
 
 def bit_string(value: int, width: int) -> str:

@@ -1,13 +1,13 @@
 """Shots from any Qiskit `SamplerV2`, which is how hardware is reached."""
 
-from qiskit import QuantumCircuit
+from qiskit import ClassicalRegister, QuantumCircuit
 from qiskit.exceptions import QiskitError
 from qiskit.primitives import BaseSamplerV2
 from qiskit.transpiler import PassManager
 
 from qsift.errors import InputError, check_count
 from qsift.simulate.lowering import lower
-from qsift.simulate.registers import measured
+from qsift.simulate.registers import bits_to_read, register_names
 from qsift.simulate.simulator import MAX_SHOTS
 
 
@@ -28,10 +28,27 @@ def sample(
     if not isinstance(sampler, BaseSamplerV2):
         raise InputError(f"sampler must be a Qiskit SamplerV2, not {type(sampler).__name__}")
     shots = check_count("shots", shots, limit=MAX_SHOTS)
-    circuit, outcome = measured(circuit, register)
+    circuit, outcome = _measured(circuit, register)
     try:
         compiled = lower(circuit) if pass_manager is None else pass_manager.run(circuit)
         counts = sampler.run([compiled], shots=shots).result()[0].data[outcome.name].get_counts()
     except QiskitError as error:
         raise InputError(f"the sampler cannot run the circuit: {error.message}") from error
     return dict(sorted((key[::-1], count) for key, count in counts.items()))
+
+
+def _measured(
+    circuit: QuantumCircuit, name: str | None
+) -> tuple[QuantumCircuit, ClassicalRegister]:
+    """A circuit that measures the register, and where the bits go."""
+    bits = bits_to_read(circuit, name)
+    if isinstance(bits, ClassicalRegister):
+        return circuit, bits
+    free_name = "outcome"
+    while free_name in register_names(circuit):
+        free_name += "_"
+    outcome = ClassicalRegister(len(bits), free_name)
+    copy = circuit.copy()
+    copy.add_register(outcome)
+    copy.measure(bits, outcome)
+    return copy, outcome

@@ -26,6 +26,12 @@ def _phase(engine: Engine, qubits: tuple[int, ...], angles: tuple[float, ...]) -
     engine.mcphase(_all_set(qubits), angles[0])
 
 
+def _controlled_ry(engine: Engine, control: int, target: int, angle: float) -> None:
+    for half in (angle / 2, -angle / 2):
+        engine.ry(target, half)
+        engine.cx(control, target)
+
+
 _PLAIN = {
     name: getattr(Engine, name)
     for name in ("x", "y", "z", "s", "sdg", "t", "tdg", "cx", "cz", "ccx", "swap", "cswap")
@@ -35,7 +41,13 @@ _OTHER: dict[str, _Gate] = {
     **dict.fromkeys(("p", "rz", "cp", "mcphase"), _phase),
 }
 # Only these can add amplitudes, and each at most doubles their number.
-_BRANCHING = {"h": Engine.h, "rx": Engine.rx, "ry": Engine.ry, "u": Engine.u3}
+_BRANCHING = {
+    "h": Engine.h,
+    "rx": Engine.rx,
+    "ry": Engine.ry,
+    "u": Engine.u3,
+    "cry": _controlled_ry,
+}
 GATES = frozenset({*_PLAIN, *_OTHER, *_BRANCHING})
 
 

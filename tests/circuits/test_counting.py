@@ -1,6 +1,8 @@
+import pytest
 from qiskit import QuantumCircuit
 
 from qsift import circuits
+from qsift.errors import InputError
 
 
 def test_as_written_barriers_count_for_nothing():
@@ -19,6 +21,15 @@ def test_compiled_to_a_basis_and_a_device():
     assert circuits.compiled_resources(circuit, coupling="line").cx > 6
     other = circuits.compiled_resources(circuit, basis=["cz", "rz", "sx"])
     assert (other.cx, other.two_qubit_gates) == (0, 6)
+
+
+def test_a_long_compilation_in_its_own_process_reports_its_errors(monkeypatch):
+    monkeypatch.setattr("qsift.circuits.counting._LONG_COMPILATION", 0)
+    circuit = QuantumCircuit(3)
+    circuit.ccx(0, 1, 2)
+    assert circuits.compiled_resources(circuit).cx == 6
+    with pytest.raises(InputError, match="cnot"):
+        circuits.compiled_resources(circuit, basis=["cnot"])
 
 
 def test_gates_cancel_across_stages():

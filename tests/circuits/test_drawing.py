@@ -12,7 +12,7 @@ def circuit():
 
 def test_text_has_the_papers_names_and_fits_the_width(circuit):
     text = circuits.draw_text(circuit, width=80)
-    for name in ("memory", "S^2", "V^-2", "load 1 (Eq. 4)", "undo 1 (Eq. 7)"):
+    for name in ("memory", "CS^2", "V^-2", "load 1 (Eq. 4)", "undo 1 (Eq. 7)"):
         assert name in text
     assert max(map(len, text.splitlines())) <= 80
 

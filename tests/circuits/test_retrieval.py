@@ -1,3 +1,4 @@
+import io
 from itertools import product
 from math import cos, pi, sin
 
@@ -5,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from qiskit import QuantumCircuit, QuantumRegister
+from qiskit import QuantumCircuit, QuantumRegister, qpy
+from qiskit.quantum_info import Statevector
 
 from qsift import circuits, pqm, simulate
 from qsift.errors import InputError, LimitError
@@ -77,6 +79,17 @@ def test_the_final_state_is_equation_7_with_its_missing_factor():
     assert [(each.name, len(each)) for each in circuit.qregs] == [
         ("pattern", 3), ("utility", 2), ("memory", 3), ("control", 2)
     ]  # fmt: skip
+
+
+def test_the_papers_gates_work_in_other_tools():
+    circuit = circuits.pqm_circuit(pqm.Memory(["01", "11"]), "10", 1)
+    saved = io.BytesIO()
+    qpy.dump(circuit, saved)
+    state = Statevector(circuit)
+    assert state.probabilities([6]) == pytest.approx([0.25, 0.75])
+    assert Statevector(qpy.load(io.BytesIO(saved.getvalue()))[0]) == state
+    assert Statevector(circuit.decompose(reps=2)) == state
+    assert state.evolve(circuit.inverse()).probabilities()[0] == pytest.approx(1)
 
 
 def test_retrieval_from_any_register():

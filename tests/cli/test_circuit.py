@@ -7,7 +7,7 @@ LOOKUP = ("circuit", "01", "11", "--probe", "11", "--controls", 2)
 def test_draws_steps_and_counts(cli):
     result = cli(*LOOKUP, "--steps")
     assert result.code == 0
-    for part in ("┤ S^2 ├", "After undo 2 (Eq. 7)", "control (2)", "written", "compiled"):
+    for part in ("┤ V^-2 ├", "After undo 2 (Eq. 7)", "control (2)", "written", "compiled"):
         assert part in result.stdout
 
 

@@ -23,6 +23,16 @@ def test_files_as_people_save_them(tmp_path, content):
     assert read_counts(tmp_path / "counts.txt") == {"00": 12, "01": 30}
 
 
+def test_a_first_row_that_looks_like_column_numbers(tmp_path):
+    (tmp_path / "counts.csv").write_text("0,1\n1,9\n")
+    assert read_counts(tmp_path / "counts.csv") == {"0": 1, "1": 9}
+
+
+def test_a_title_with_no_header_loses_no_row(tmp_path):
+    (tmp_path / "counts.csv").write_text("Run 7\n00,1\n01,9\n11,4\n")
+    assert read_counts(tmp_path / "counts.csv") == {"00": 1, "01": 9, "11": 4}
+
+
 def test_long_outcomes_keep_every_bit(tmp_path):
     outcomes = ["0" + "10" * 200, "1" * 401]
     (tmp_path / "counts.csv").write_text("".join(f"{outcome},5\n" for outcome in outcomes))
