@@ -82,12 +82,11 @@ def _range(kind: str, text: str) -> Any:
     from qsift.es.parameters import Integer, Real
 
     try:
+        if "..." in text:  # "0...5" could be 0 to 5 or 0 to 0.5.
+            raise ValueError
         low, high = map(float, text.split(".."))
     except ValueError:
-        low = high = None
-    # "0...5" could be 0 to 5 or 0 to 0.5.
-    if low is None or high is None or "..." in text:
-        raise InputError("a range is LOW..HIGH, with a point as the decimal mark")
+        raise InputError("a range is LOW..HIGH, with a point as the decimal mark") from None
     make: Any = Integer if kind.endswith("int") else Real
     return make(low, high, log=_KINDS[kind])
 

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state, get_tags
 from qsift.errors import InputError, check_count
 from qsift.es.optimizer import Optimizer
 from qsift.es.parameters import Categorical
+from qsift.sklearn_support import interruptible
 
 _ALL_FITS_FAILED = re.compile(r"All the \d+ fits failed")
 
@@ -65,6 +66,12 @@ class EvolutionSearchCV(BaseSearchCV):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = get_tags(self.estimator).target_tags.multi_output
         return tags
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Search, then refit the best candidate. `params`, such as `groups`, are passed on."""
+        with interruptible():
+            super().fit(X, y, **params)
+        return self
 
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         optimizer = Optimizer(

@@ -5,6 +5,7 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -104,6 +105,15 @@ def test_a_generation_that_fails_loses_no_other():
     assert search.cv_results_["generation"].tolist() == [0] * 5 + [2] * 5
     with pytest.raises(ValueError, match="diverged"):
         search.set_params(estimator__fails=lambda fits: True).fit(X)
+
+
+def test_ctrl_c_inside_a_networks_training_stops_the_search(monkeypatch):
+    def press_ctrl_c(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(MLPClassifier, "_backprop", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        es.EvolutionSearchCV(MLPClassifier(), {"alpha": es.Real(0, 1)}, n_iter=2).fit(X, y)
 
 
 def test_refit_names_the_metric_that_is_maximised():

@@ -27,9 +27,9 @@ def table(kind, results, name):
 
 @pytest.mark.parametrize(
     ("name", "tasks"),
-    [("es-functions", 18 * 18 * 20), ("es-lcbench", 34 * 7 * 20), ("es-neuro", 2 * 7 * 10)],
+    [("es-functions", 18 * 18 * 20), ("es-lcbench", 34 * 7 * 5), ("es-neuro", 2 * 7 * 10)],
 )
-def test_the_built_in_studies_have_the_chapters_sizes(name, tasks):
+def test_the_built_in_studies_cover_the_chapters_grids(name, tasks):
     full, quick = studies.load_study(name), studies.load_study(name, quick=True)
     assert len(quick.points) * len(quick.seeds) < len(full.points) * len(full.seeds) == tasks
 

@@ -13,6 +13,7 @@ from qsift.es.problems.problem import MAX_DIMENSION
 STEPS_WITHOUT_A_TIME_LIMIT = 1000
 _CARTPOLE = "gymnasium.envs.classic_control.cartpole:CartPoleVectorEnv"
 _EPISODES_AT_ONCE = 4096
+_FIRST_STRETCH = 16
 
 
 class Arena:
@@ -96,7 +97,7 @@ class Arena:
         batch = max(1, _EPISODES_AT_ONCE // len(starts))
         for first in range(0, len(weights), batch):
             rows = slice(first, first + batch)
-            returns[rows] = self._play_cartpoles(self.layers(weights[rows]), states)
+            returns[rows] = self._play_cartpoles(weights[rows], states)
         return returns
 
     def _play(self, env: Any, layers: list[Floats], start: int) -> float:
@@ -109,25 +110,39 @@ class Arena:
                 break
         return total
 
-    def _play_cartpoles(self, layers: list[Floats], states: Floats) -> Floats:
-        networks, episodes = len(layers[0]), states.shape[1]
-        envs = import_extra("gymnasium", "problems").make_vec(
-            self.environment, networks * episodes, vectorization_mode="vector_entry_point"
-        )
+    def _play_cartpoles(self, weights: Floats, starts: Floats) -> Floats:
+        """Most networks soon lose every episode, so after each stretch those are dropped."""
+        states = np.repeat(starts[:, None], len(weights), axis=1)
+        totals, playing = np.zeros(states.shape[1:]), np.ones(states.shape[1:], bool)
+        played = 0
+        while played < self.steps and (rows := playing.any(axis=1)).any():
+            stretch = min(max(2 * played, _FIRST_STRETCH), self.steps - played)
+            gained, playing[rows], states[:, rows] = self._stretch(
+                self.layers(weights[rows]), states[:, rows], playing[rows], stretch
+            )
+            totals[rows] += gained
+            played += stretch
+        return totals
+
+    def _stretch(
+        self, layers: list[Floats], states: Floats, playing: Any, steps: int
+    ) -> tuple[Floats, Any, Floats]:
+        """Step networks x episodes cartpoles: what each gained, whether it stands, and where."""
+        envs = import_extra("gymnasium", "problems").make_vec(self.environment, playing.size)
         envs.reset(seed=0)
         # Every network meets the same starts, so its return does not depend on its batch.
-        envs.unwrapped.state = np.tile(states, networks)
+        envs.unwrapped.state = states.reshape(len(states), -1)
         observations = envs.unwrapped.state.T.astype(np.float32)
-        totals, playing = np.zeros(networks * episodes), np.ones(networks * episodes, bool)
-        while playing.any():
-            outputs = _forward(
-                layers, observations.T.reshape(-1, networks, episodes).swapaxes(0, 1)
-            )
+        gained = np.zeros(playing.shape)
+        for _ in range(steps):
+            outputs = _forward(layers, observations.T.reshape(states.shape).swapaxes(0, 1))
             push_right = (outputs[:, 1] > outputs[:, 0]).ravel().astype(np.int64)
-            observations, rewards, ended, cut_short, _ = envs.step(push_right)
-            totals += rewards * playing
-            playing &= ~(ended | cut_short)
-        return totals.reshape(networks, episodes)
+            observations, rewards, fell, _, _ = envs.step(push_right)
+            gained += rewards.reshape(playing.shape) * playing
+            playing = playing & ~fell.reshape(playing.shape)
+            if not playing.any():
+                break
+        return gained, playing, envs.unwrapped.state.reshape(states.shape)
 
 
 def _cartpole_state(env: Any, start: int) -> Any:

@@ -9,8 +9,8 @@ import numpy as np
 
 from qsift.arrays import Floats
 from qsift.errors import InputError, check_count, import_extra
+from qsift.es.parameters import Integer
 from qsift.es.problems.problem import Problem
-from qsift.es.space import Integer
 
 MAX_BBOB_DIMENSION = 1000
 _BBOB_FUNCTIONS = 24

@@ -13,8 +13,8 @@ import numpy as np
 
 from qsift.arrays import Floats
 from qsift.errors import check_choice, import_extra
+from qsift.es.parameters import Integer, Real
 from qsift.es.problems.problem import Problem
-from qsift.es.space import Integer, Real
 
 _SOURCE = (
     "https://raw.githubusercontent.com/slds-lmu/yahpo_data/"

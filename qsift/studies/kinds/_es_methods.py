@@ -67,8 +67,7 @@ def _printed_selection(problem: Problem, experiment: str) -> es.PaperSelection:
     settings = dict(PAPER_SETTINGS[experiment])
     if settings["measure"] == "distance":
         # Selection sees the unit box, but the chapter measures distances between raw weights.
-        low, high = next(iter(problem.space))
-        settings["beta"] *= float(high) - float(low)
+        settings["beta"] *= float(np.ptp(np.array(problem.space)))
     return es.PaperSelection(**settings)
 
 

@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from qsift.arrays import Floats
@@ -36,7 +37,7 @@ def convergence_panels(groups: Mapping[str, Runs], *, measure: str = "best fitne
     """One `convergence` plot for each title, in which a label keeps its colour."""
     figure, plots = panels(len(groups))
     labels = list(dict.fromkeys(label for runs in groups.values() for label in runs))
-    lines = {}
+    lines: dict[str, Line2D] = {}
     for axes, (title, runs) in zip(plots, groups.items(), strict=True):
         _draw(axes, runs, labels)
         axes.set(title=literal(title), xlabel="evaluations", ylabel=literal(measure))
