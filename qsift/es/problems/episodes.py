@@ -1,6 +1,7 @@
 """Playing many small networks in a Gymnasium environment."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,8 @@ from qsift.es.problems.problem import MAX_DIMENSION
 
 STEPS_WITHOUT_A_TIME_LIMIT = 1000
 _CARTPOLE = "gymnasium.envs.classic_control.cartpole:CartPoleVectorEnv"
-_EPISODES_AT_ONCE = 4096
+_ENVIRONMENTS_AT_ONCE = 20
+_CARTPOLES_AT_ONCE = 4096
 _FIRST_STRETCH = 16
 
 
@@ -72,43 +74,56 @@ class Arena:
         second = weights[:, split:].reshape(len(weights), self.hidden + 1, self.outputs)
         return [np.ascontiguousarray(layer.swapaxes(1, 2)) for layer in (first, second)]
 
-    def action(self, layers: list[Floats], observation: Any) -> Any:
-        """What one network does: its largest output, or its outputs squashed into the Box."""
-        flat = self._spaces.flatten(self._env.observation_space, observation)
-        outputs = _forward(layers, flat[None, :, None]).ravel()
-        actions = self._env.action_space
-        if isinstance(actions, self._spaces.Discrete):
-            return int(actions.start + outputs.argmax())
-        outputs = outputs.reshape(actions.shape)
-        if actions.is_bounded():
-            outputs = actions.low + (actions.high - actions.low) * (1 + np.tanh(outputs)) / 2
-        return outputs.astype(actions.dtype).clip(actions.low, actions.high)
+    def actions(self, layers: list[Floats], observations: Sequence[Any]) -> Sequence[Any]:
+        """What each network does: its largest output, or its outputs squashed into the Box."""
+        seen, allowed = self._env.observation_space, self._env.action_space
+        if not isinstance(seen, self._spaces.Box):
+            observations = [self._spaces.flatten(seen, each) for each in observations]
+        outputs = _forward(layers, np.reshape(observations, (-1, self.inputs, 1)))[..., 0]
+        if isinstance(allowed, self._spaces.Discrete):
+            return list(map(int, allowed.start + outputs.argmax(axis=1)))
+        outputs = outputs.reshape(-1, *allowed.shape)
+        if allowed.is_bounded():
+            outputs = allowed.low + (allowed.high - allowed.low) * (1 + np.tanh(outputs)) / 2
+        return list(outputs.astype(allowed.dtype).clip(allowed.low, allowed.high))
 
     def returns(self, weights: Floats, starts: Sequence[int]) -> Floats:
         """The total reward of each network (a row) from each seeded start (a column)."""
-        returns = np.empty((len(weights), len(starts)))
+        if self.is_cartpole:
+            return self._cartpole_returns(weights, starts)
+        rows, seeds = np.arange(len(weights)).repeat(len(starts)), list(starts) * len(weights)
+        returns = np.empty(len(rows))
+        with ExitStack() as stack:
+            envs = [stack.enter_context(self._make()) for _ in rows[:_ENVIRONMENTS_AT_ONCE]]
+            for first in range(0, len(rows), _ENVIRONMENTS_AT_ONCE):
+                share = slice(first, first + _ENVIRONMENTS_AT_ONCE)
+                returns[share] = self._play(envs, self.layers(weights[rows[share]]), seeds[share])
+        return returns.reshape(len(weights), len(starts))
+
+    def _play(self, envs: list[Any], layers: list[Floats], seeds: list[int]) -> list[float]:
+        """One episode for each network, in step, so that they share each array operation."""
+        observations = [envs[lane].reset(seed=seed)[0] for lane, seed in enumerate(seeds)]
+        totals, playing = [0.0] * len(seeds), set(range(len(seeds)))
+        for _ in range(self.steps):
+            actions = self.actions(layers, observations)
+            for lane in sorted(playing):
+                observations[lane], reward, ended, cut_short, _ = envs[lane].step(actions[lane])
+                totals[lane] += float(reward)
+                if ended or cut_short:
+                    playing.remove(lane)
+            if not playing:
+                break
+        return totals
+
+    def _cartpole_returns(self, weights: Floats, starts: Sequence[int]) -> Floats:
         with self._make() as env:
-            if not self.is_cartpole:
-                for row, column in np.ndindex(returns.shape):
-                    layers = self.layers(weights[row, None])
-                    returns[row, column] = self._play(env, layers, starts[column])
-                return returns
             states = np.transpose([_cartpole_state(env, start) for start in starts])
-        batch = max(1, _EPISODES_AT_ONCE // len(starts))
+        returns = np.empty((len(weights), len(starts)))
+        batch = max(1, _CARTPOLES_AT_ONCE // len(starts))
         for first in range(0, len(weights), batch):
             rows = slice(first, first + batch)
             returns[rows] = self._play_cartpoles(weights[rows], states)
         return returns
-
-    def _play(self, env: Any, layers: list[Floats], start: int) -> float:
-        observation, _ = env.reset(seed=start)
-        total = 0.0
-        for _ in range(self.steps):
-            observation, reward, ended, cut_short, _ = env.step(self.action(layers, observation))
-            total += float(reward)
-            if ended or cut_short:
-                break
-        return total
 
     def _play_cartpoles(self, weights: Floats, starts: Floats) -> Floats:
         """Most networks soon lose every episode, so after each stretch those are dropped."""

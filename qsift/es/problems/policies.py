@@ -22,14 +22,16 @@ _FORMAT = 1
 
 
 def control(
-    environment: str = CARTPOLE, *, hidden: int = HIDDEN, episodes: int = 32, seed: int = 0
+    environment: str = CARTPOLE, *, hidden: int = HIDDEN, episodes: int | None = None, seed: int = 0
 ) -> Problem:
     """Find the weights of a `Policy` with the highest mean return. The default is 4-8-2 CartPole.
 
-    All points play the same `episodes` starts, which `seed` picks. The best score found is
-    therefore optimistic: `Policy.returns` plays other starts.
+    All points play the same starts, which `seed` picks: 32 for CartPole, where they are cheap,
+    and otherwise 5. The best score is therefore optimistic, and `Policy.returns` plays others.
     """
     arena = Arena(environment, hidden)
+    if episodes is None:
+        episodes = 32 if arena.is_cartpole else 5
     return Problem(
         environment,
         [_BOUNDS] * arena.size,
@@ -71,7 +73,7 @@ class Policy:
 
     def act(self, observation: Any) -> Any:
         """The action for one observation."""
-        return self._arena.action(self._arena.layers(self.weights[None]), observation)
+        return self._arena.actions(self._arena.layers(self.weights[None]), [observation])[0]
 
     def returns(self, episodes: int = 100, *, seed: seeds.Seed = None) -> Floats:
         """The total reward of each of `episodes` starts that no search has played."""

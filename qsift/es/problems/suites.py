@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -67,4 +68,15 @@ def bbob(number: int, dimension: int, *, instance: int = 1) -> Problem:
     number = check_count("the BBOB function's number", number, limit=_BBOB_FUNCTIONS)
     dimension = check_count("dimension", dimension, minimum=2, limit=MAX_BBOB_DIMENSION)
     instance = check_count("instance", instance, minimum=0, limit=100_000)
+    key = (number, instance, dimension)
+    # ioh's problems do not pickle, so a worker process builds its own from the key.
+    return replace(_bbob(*key), scores=partial(_bbob_scores, key))
+
+
+@lru_cache(maxsize=8)
+def _bbob(number: int, instance: int, dimension: int) -> Problem:
     return from_ioh(import_extra("ioh", "problems").get_problem(number, instance, dimension))
+
+
+def _bbob_scores(key: tuple[int, int, int], points: Floats) -> Floats:
+    return _bbob(*key).scores(points)

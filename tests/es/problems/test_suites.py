@@ -1,3 +1,5 @@
+import pickle
+
 import ioh
 import numpy as np
 import pytest
@@ -29,6 +31,7 @@ def test_optproblems_problems_that_cannot_be_searched_say_why():
 @pytest.mark.parametrize("number", [1, 8, 24])
 def test_bbob_is_iohs(number):
     problem, source = problems.bbob(number, 5, instance=3), ioh.get_problem(number, 3, 5)
+    problem = pickle.loads(pickle.dumps(problem))
     points = np.random.default_rng(0).uniform(-5, 5, (6, 5))
     np.testing.assert_array_equal(problem(points), [source(point) for point in points])
     assert problem(source.optimum.x) == pytest.approx(problem.optimum)
