@@ -1,8 +1,10 @@
 from . import problems as problems
 from .evolution import Evolution as Evolution
 from .evolution import RandomSearch as RandomSearch
+from .hybrid import Hybrid as Hybrid
 from .minimization import Status as Status
 from .minimization import minimize as minimize
+from .niching import ManyOptima as ManyOptima
 from .optimizer import Optimizer as Optimizer
 from .optuna import OptunaSampler as OptunaSampler
 from .parameters import Categorical as Categorical

@@ -50,6 +50,8 @@ class Checkpoint:
         if list(old.items()) != list(new.items()):
             where = f"parameter {changed[0]!r}" if changed else "the order of parameters"
             difference = f"another space ({where} differs)"
+        elif self.header["name"] != header["name"] and self.header["name"] and header["name"]:
+            difference = f"another objective (name={self.header['name']!r})"
         elif self.header["maximize"] != header["maximize"]:
             difference = f"maximize={self.header['maximize']}"
         elif not any_seed and self.header["seed"] != header["seed"]:
@@ -102,7 +104,7 @@ def _is_header(header: Any) -> bool:
     if header["version"] != VERSION:
         return True
     np.random.SeedSequence(header["seed"][0], spawn_key=header["seed"][1])
-    kinds = {"space": dict, "maximize": bool, "seed": list, "budget": int}
+    kinds = {"name": str, "space": dict, "maximize": bool, "seed": list, "budget": int}
     return all(isinstance(header[key], kind) for key, kind in kinds.items())
 
 

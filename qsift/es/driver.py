@@ -121,7 +121,8 @@ class Driver:
         search, self._search = self._search, None
         assert search is not None
         try:
-            self.points = next(search) if fitness is None else search.send(fitness)
+            with np.errstate(all="ignore"):  # Strategies compute with infinite fitness.
+                self.points = next(search) if fitness is None else search.send(fitness)
         except StopIteration:
             self.exhausted = True
         self._search = search

@@ -21,16 +21,33 @@ _MOST_REDRAWS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evolution:
-    """Select parents, recombine, mutate, repeat. The defaults are the self-adaptive engine."""
+class Selecting:
+    """What the strategies that select parents have in common."""
 
     selection: Selection = field(default_factory=QuboSelection)
-    recombination: Recombination = field(default_factory=DiscreteRecombination)
-    mutation: Mutation = field(default_factory=SelfAdaptiveMutation)
     parents: int | None = None
     """By default half the offspring."""
     offspring: int | None = None
-    """By default twice the parents, or else the square root of the budget, from 8 to 100."""
+    """By default twice the parents, or else a number that fits the budget."""
+
+    def __post_init__(self) -> None:
+        _check_part("selection", self.selection, Selection, "RankSelection()")
+        for name in ("parents", "offspring"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name), limit=MAX_POPULATION)
+
+    def sizes(self, usual_offspring: int) -> tuple[int, int]:
+        """The numbers of parents and offspring, with what was left open filled in."""
+        offspring = self.offspring or (2 * self.parents if self.parents else usual_offspring)
+        return self.parents or max(1, offspring // 2), offspring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evolution(Selecting):
+    """Select parents, recombine, mutate, repeat. The defaults are the self-adaptive engine."""
+
+    recombination: Recombination = field(default_factory=DiscreteRecombination)
+    mutation: Mutation = field(default_factory=SelfAdaptiveMutation)
     survival: str = "plus"
     """"plus": parents compete with their offspring. "comma": only offspring are candidates.
     "best": as "comma", and the best point so far joins the parents, as in Algorithm 2."""
@@ -40,25 +57,17 @@ class Evolution:
     """For a child outside the box: "reflect" it, "clip" it, or "redraw" it from its parents."""
 
     def __post_init__(self) -> None:
-        _check_part("selection", self.selection, Selection, "RankSelection()")
+        super().__post_init__()
         _check_part("recombination", self.recombination, Recombination, "OnePointCrossover()")
         _check_part("mutation", self.mutation, Mutation, "GaussianMutation(0.1)")
         check_choice("survival", self.survival, ["plus", "comma", "best"])
         check_choice("mating", self.mating, ["random", "best", "each"])
         check_choice("boundary", self.boundary, ["reflect", "clip", "redraw"])
-        for name in ("parents", "offspring"):
-            if getattr(self, name) is not None:
-                check_count(name, getattr(self, name), limit=MAX_POPULATION)
         if self.survival != "plus" and (self.parents or 0) > (self.offspring or math.inf):
             raise InputError(
                 f"{self.parents} parents cannot be selected from {self.offspring} offspring; "
                 "lower parents or raise offspring"
             )
-
-    def sizes(self, usual_offspring: int) -> tuple[int, int]:
-        """The numbers of parents and offspring, with what was left open filled in."""
-        offspring = self.offspring or (2 * self.parents if self.parents else usual_offspring)
-        return self.parents or max(1, offspring // 2), offspring
 
     def search(self, run: Run) -> Search[None]:
         size, offspring = self.sizes(min(max(math.isqrt(run.budget), 8), 100))

@@ -44,6 +44,7 @@ def minimize(
     n_jobs: int = 1,
     on_error: str = "raise",
     checkpoint: str | os.PathLike[str] | None = None,
+    name: str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Result:
     """Search `space` for the lowest value of `objective`, in at most `budget` evaluations.
@@ -62,6 +63,7 @@ def minimize(
         on_error: "raise" lets an exception surface, with what had been found as its
             `partial_result`. "skip" counts it as a failure.
         checkpoint: A file that gets each evaluation as it finishes. If it exists, the run resumes.
+        name: The objective's name in the checkpoint, which refuses any other. By default its own.
         progress: Called as `progress(evaluations, budget)`.
     """
     seconds = math.inf if max_seconds is None else check_number("max_seconds", max_seconds, above=0)
@@ -80,6 +82,7 @@ def minimize(
         x0=x0,
         target=target,
         checkpoint=checkpoint,
+        name=name or getattr(objective, "name", None) or getattr(objective, "__name__", None),
     )
     driver = optimizer.driver
     try:

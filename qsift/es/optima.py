@@ -1,15 +1,19 @@
 """Tell from the evaluations alone which points are distinct optima."""
 
-import math
-
 import numpy as np
 
 from qsift.arrays import Floats
 from qsift.es.run import Population
 from qsift.es.space import Space
 
-NEIGHBOURHOOD = 0.01
-"""Points are neighbours below this root-mean-square difference of their unit coordinates."""
+_NEIGHBOURHOOD = 0.01
+
+
+def neighbours(points: Floats, centre: Floats) -> np.ndarray:
+    """Which rows differ from `centre` by at most 1% of the box, as a root mean square."""
+    offsets = points - centre
+    near: np.ndarray = np.vecdot(offsets, offsets) <= len(centre) * _NEIGHBOURHOOD**2
+    return near
 
 
 def distinct_optima(
@@ -21,15 +25,12 @@ def distinct_optima(
     """
     candidates = candidates.fittest(len(candidates.fitness))
     centres, evaluated = space.snap(candidates.points), space.snap(points)
-    radius = NEIGHBOURHOOD * math.sqrt(space.dimensions)
     enough = space.dimensions - len(space.discrete) + 1
     kept = [0]
     for row, centre in enumerate(centres):
-        if np.linalg.norm(centres[kept] - centre, axis=1).min() <= radius:
+        if neighbours(centres[kept], centre).any():
             continue
-        rise = (
-            fitness[np.linalg.norm(evaluated - centre, axis=1) <= radius] - candidates.fitness[row]
-        )
+        rise = fitness[neighbours(evaluated, centre)] - candidates.fitness[row]
         if (rise >= 0).all() and (rise > 0).sum() >= enough:
             kept.append(row)
     return candidates.take(np.array(kept))

@@ -40,6 +40,7 @@ class Optimizer:
         x0: Point | None = None,
         target: float | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
+        name: str | None = None,
     ) -> None:
         self.space = Space(space)
         self.budget = check_count("budget", budget)
@@ -57,8 +58,9 @@ class Optimizer:
             raise InputError(f"x0: {error}") from None
         root, stored = seeds.sequence(seed), None
         if checkpoint is not None:
-            stored = Checkpoint(checkpoint, self._describe(root, maximize))
-            root = stored.check(self._describe(root, maximize), any_seed=seed is None)
+            header = self._describe(root, maximize, name)
+            stored = Checkpoint(checkpoint, header)
+            root = stored.check(header, any_seed=seed is None)
         run = Run(self.space, self.budget, root, start)
         self.driver = Driver(self.strategy, run, maximize=maximize)
         if stored:
@@ -109,8 +111,11 @@ class Optimizer:
         """What has been found so far."""
         return summarise(self.driver, next(iter(self.stop()), None))
 
-    def _describe(self, seed: np.random.SeedSequence, maximize: bool) -> dict[str, Any]:
+    def _describe(
+        self, seed: np.random.SeedSequence, maximize: bool, name: str | None
+    ) -> dict[str, Any]:
         return {
+            "name": str(name or ""),
             "space": self.space.describe(),
             "maximize": bool(maximize),
             "seed": [np.atleast_1d(seed.entropy).tolist(), list(map(int, seed.spawn_key))],  # type: ignore[arg-type]

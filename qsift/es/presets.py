@@ -6,6 +6,8 @@ from typing import Any
 
 from qsift.errors import InputError, check_choice
 from qsift.es.evolution import Evolution, RandomSearch
+from qsift.es.hybrid import Hybrid
+from qsift.es.niching import ManyOptima
 from qsift.es.run import Strategy
 from qsift.es.selection import PaperSelection, QuboSelection, RankSelection, Selection
 from qsift.es.variation import GaussianMutation, IntermediateRecombination
@@ -23,9 +25,9 @@ def _algorithm_2(selection: Selection, survival: str) -> Evolution:
 
 
 _PRESETS: dict[str, Callable[[], Strategy]] = {
-    "default": Evolution,
+    "default": Hybrid,
     "self-adaptive": Evolution,
-    "many-optima": lambda: Evolution(selection=QuboSelection(weight=2, radius=0.03)),
+    "many-optima": ManyOptima,
     "qa-es-plus": lambda: _algorithm_2(QuboSelection(), "best"),
     "qa-es-comma": lambda: _algorithm_2(QuboSelection(), "comma"),
     "es-plus": lambda: _algorithm_2(RankSelection(), "best"),

@@ -5,8 +5,9 @@ import numpy as np
 from qsift.arrays import Floats
 from qsift.es.run import Run, Search
 
-_PATIENCE = 10  # Generations without a new point, before random ones are evaluated.
+_PATIENCE = 25  # Generations without a new point, before random ones are evaluated.
 _DRAWS = 1000
+_RANDOM_POINTS = 8
 
 
 def without_repeats(search: Search[None], run: Run) -> Search[None]:
@@ -27,9 +28,9 @@ def without_repeats(search: Search[None], run: Run) -> Search[None]:
         keys = _keys(run, points)
         found_new = yield from evaluate_new(points, keys, len(points))
         idle = 0 if found_new else idle + 1
-        if idle >= _PATIENCE:
+        if idle and idle % _PATIENCE == 0:
             drawn = run.rng.random((_DRAWS, run.space.dimensions))
-            yield from evaluate_new(drawn, _keys(run, drawn), len(points))
+            yield from evaluate_new(drawn, _keys(run, drawn), _RANDOM_POINTS)
         points = search.send(np.array([known[key] for key in keys]))
 
 

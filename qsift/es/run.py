@@ -14,6 +14,8 @@ from qsift.es.selection import Selection
 from qsift.es.space import Space
 
 MAX_POPULATION = 5_000
+MAX_REFINED_DIMENSIONS = 500
+"""Past this, the local searches that need a point for each coordinate at every step are left out."""
 
 Outcome = TypeVar("Outcome")
 Search: TypeAlias = Generator[Floats, Floats, Outcome]
@@ -41,6 +43,10 @@ class Population(NamedTuple):
     def fittest(self, count: int) -> Self:
         """The `count` best, best first."""
         return self.take(np.argsort(self.fitness, kind="stable")[:count])
+
+    def moved_to(self, point: Floats, fitness: float) -> Self:
+        """The first individual, with its step, at another point."""
+        return self._make((np.array([point]), np.array([fitness]), self.steps[:1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +92,19 @@ class Run:
         # With a stream of its own, a solver's draws do not change the offspring.
         self.rng, self._selection_rng = map(np.random.default_rng, streams)
 
-    def sample(self, count: int) -> Search[None]:
+    def sample(self, count: int, step: float = 0.0) -> Search[Population]:
         """Evaluate `count` uniform points. The user's start point is the very first."""
         points = self.rng.random((count, self.space.dimensions))
         if self._start is not None:
             points[0] = self._start
-        yield points
+        fitness = yield points
         self._start = None
+        return Population(points, fitness, np.full(count, step))
+
+    def best(self, step: float) -> Population:
+        """The best point so far. Call it only once an evaluation has succeeded."""
+        point, fitness = self.archive.points[self.archive.best], self.archive.best_fitness
+        return Population(np.array([point]), np.array([fitness]), np.array([step]))
 
     def first_population(self, count: int, step: float) -> Search[Population]:
         """The best `count` points, sampling until there are enough and one has succeeded."""
