@@ -11,6 +11,7 @@ from qsift.arrays import Floats
 from qsift.errors import InputError, check_count
 from qsift.simulate.qaoa.mixers import check_angles, check_mixer, xy_pairs
 
+MAX_QUBITS = 20_000
 MAX_GATES = 2_000_000
 
 
@@ -18,17 +19,18 @@ def dicke_state(qubits: int, weight: int) -> QuantumCircuit:
     """Prepare the equal superposition of all strings with `weight` ones.
 
     Registers:
-        x: the `qubits` qubits. There are no ancillas.
+        variables: the `qubits` qubits. There are no ancillas.
 
     The ones start at the top. Qubit by qubit from there, the top one either stays, or moves to
     just below the others, so that the qubits left again hold their ones at the top. This is the
     construction of Baertschi and Eidenbenz, with at most 6 weight (qubits - weight) CX.
     """
-    qubits, weight = check_count("qubits", qubits), check_count("weight", weight, minimum=0)
+    qubits = check_count("qubits", qubits, limit=MAX_QUBITS)
+    weight = check_count("weight", weight, minimum=0)
     if weight > qubits:
         raise InputError(f"weight is {weight}, but there are only {qubits} qubits")
     check_count("the number of gates", 10 * weight * (qubits - weight), minimum=0, limit=MAX_GATES)
-    circuit = QuantumCircuit(QuantumRegister(qubits, "x"), name="dicke")
+    circuit = QuantumCircuit(QuantumRegister(qubits, "variables"), name="dicke")
     for qubit in range(qubits - weight, qubits):
         circuit.x(qubit)
     for top in reversed(range(1, qubits)):
@@ -53,17 +55,25 @@ def _doubly_controlled_ry(
 
 
 def qaoa_circuit(
-    matrix: Floats, gammas: ArrayLike, betas: ArrayLike, *, mixer: str, cardinality: int | None
+    matrix: ArrayLike,
+    gammas: ArrayLike,
+    betas: ArrayLike,
+    *,
+    mixer: str = "x",
+    cardinality: int | None = None,
 ) -> QuantumCircuit:
     """The unmeasured circuit for the cost C(x) = x @ matrix @ x, global phase included.
 
     Registers:
-        x: qubit i is variable i.
+        variables: qubit i is variable i.
 
     The X mixer starts from |+...+> and the XY mixers from a Dicke state. Each layer is
     exp(-i gamma C), then exp(-i beta sum X) or exp(-i beta (XX + YY) / 2) on pair after pair.
     """
     gammas, betas = check_angles(gammas, betas)
+    matrix = np.asarray(matrix, dtype=float)
+    if matrix.ndim != 2 or len(matrix) != len(matrix.T) or not np.isfinite(matrix).all():
+        raise InputError("matrix must be a square array of finite numbers")
     qubits, weight = check_count("qubits", len(matrix)), check_mixer(mixer, cardinality)
     check_count("the number of gates", len(gammas) * qubits**2, minimum=0, limit=MAX_GATES)
     circuit = _plus_state(qubits) if weight is None else dicke_state(qubits, weight)
@@ -75,7 +85,7 @@ def qaoa_circuit(
 
 
 def _plus_state(qubits: int) -> QuantumCircuit:
-    circuit = QuantumCircuit(QuantumRegister(qubits, "x"))
+    circuit = QuantumCircuit(QuantumRegister(qubits, "variables"))
     circuit.h(circuit.qubits)
     return circuit
 

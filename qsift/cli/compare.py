@@ -99,17 +99,14 @@ def _solvers(names: list[str], qaoa: dict[str, "QuboSolver"]) -> dict[str, "Qubo
 
 
 def _read(files: list[Path], sizes: str | None, cardinality: int | None) -> dict[str, "Qubo"]:
-    from qsift.qubo import Qubo, read_qubo
+    from qsift.qubo import read_qubo
 
     if sizes is not None:
         raise InputError("--sizes is for generated instances; leave it out when you give files")
-    problems = {str(path): read_qubo(path).problem for path in files}
-    if cardinality is None:
-        return problems
-    return {
-        name: Qubo(problem.matrix, offset=problem.offset, cardinality=cardinality)
-        for name, problem in problems.items()
-    }
+    contents = {str(path): read_qubo(path) for path in files}
+    if cardinality is not None:
+        contents = {name: file.choosing(cardinality) for name, file in contents.items()}
+    return {name: file.problem for name, file in contents.items()}
 
 
 def _generate(sizes: str, count: int, cardinality: int | None, seed: int) -> dict[str, "Qubo"]:

@@ -6,6 +6,7 @@ qiskit-optimization and qiskit-algorithms are no longer maintained, so no other 
 import time
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,12 +18,16 @@ from qsift.qubo.qaoa.objective import Ansatz, check_shots
 from qsift.qubo.qaoa.solver import DEFAULT_DEPTH, DEFAULT_SHOTS, MAX_STEPS
 from qsift.qubo.solver import QuboResult
 from qsift.qubo.states import random_states
+from qsift.simulate.interruptible import call_interruptibly
 from qsift.simulate.qaoa.mixers import MAX_DEPTH
 
 if TYPE_CHECKING:
     from qiskit_optimization import QuadraticProgram
 
 MAX_STOCK_QUBITS = 24
+
+_QUICK_QUBITS = 20  # Above this, one run of Aer keeps Ctrl-C waiting for seconds.
+_CONVERT = "convert the program with qiskit-optimization's QuadraticProgramToQubo first"
 
 
 def to_quadratic_program(problem: Qubo) -> "QuadraticProgram":
@@ -60,9 +65,6 @@ def from_quadratic_program(program: "QuadraticProgram") -> Qubo:
         matrix[index, index] += value
     sign = objective.sense.value
     return Qubo(sign * matrix, offset=sign * objective.constant, cardinality=_cardinality(program))
-
-
-_CONVERT = "convert the program with qiskit-optimization's QuadraticProgramToQubo first"
 
 
 def _cardinality(program: "QuadraticProgram") -> int | None:
@@ -104,12 +106,16 @@ class StockQaoaSolver:
         check_count("the stock route's qubits", problem.size, minimum=0, limit=MAX_STOCK_QUBITS)
         rng = seeds.generator(seed)
         converter = import_extra("qiskit_optimization.converters", "stock").QuadraticProgramToQubo()
-        program = converter.convert(to_quadratic_program(problem))
+        # The Hamiltonian drops terms below 1e-8, so the largest coefficient is brought to 1.
+        unit = np.abs(problem.matrix).max(initial=0) or 1.0
+        scaled = Qubo(problem.matrix / unit, cardinality=problem.cardinality)
+        program = converter.convert(to_quadratic_program(scaled))
         unconstrained = from_quadratic_program(program)
         if not unconstrained.matrix.any():  # The stock route fails where all states are equal.
             return QuboResult.from_samples(problem, random_states(problem, self.shots, rng))
         started = time.perf_counter()
-        found = self._run(program.to_ising()[0], rng)
+        run = partial(self._run, program.to_ising()[0], seeds.sequence(rng))
+        found = call_interruptibly(run) if problem.size > _QUICK_QUBITS else run()
         counts = {key[::-1]: round(share * self.shots) for key, share in found.eigenstate.items()}
         return QuboResult.from_samples(
             problem,
@@ -126,17 +132,17 @@ class StockQaoaSolver:
             shot_seconds=time.perf_counter() - started - found.optimizer_time,
         )
 
-    def _run(self, hamiltonian: Any, rng: np.random.Generator) -> Any:
+    def _run(self, hamiltonian: Any, seed: seeds.Seed) -> Any:
         from qiskit.transpiler import generate_preset_pass_manager
         from qiskit_aer.primitives import SamplerV2
         from scipy.sparse import SparseEfficiencyWarning
 
         algorithms = import_extra("qiskit_algorithms", "stock")
         qaoa = algorithms.QAOA(
-            SamplerV2(default_shots=self.shots, seed=seeds.integer(rng)),
+            SamplerV2(default_shots=self.shots, seed=seeds.integer(seed)),
             algorithms.optimizers.COBYLA(maxiter=self.iterations),
             reps=self.depth,
-            initial_point=rng.uniform(-np.pi, np.pi, 2 * self.depth),
+            initial_point=seeds.generator(seed).uniform(-np.pi, np.pi, 2 * self.depth),
             transpiler=generate_preset_pass_manager(1, basis_gates=["h", "rx", "rz", "rzz"]),
         )
         with warnings.catch_warnings():

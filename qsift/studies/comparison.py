@@ -29,7 +29,7 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
     """The notes, the plot and the tables, to stand in a `Section`."""
     plot = Plot(
         "size",
-        comparison_plot(comparison.summary),
+        comparison_plot(_with_method(comparison.summary)),
         "Each solver after repair, with 95% intervals over instances. Controls are grey. "
         "A point is missing where the optimum was too rare to measure.",
     )
@@ -39,6 +39,7 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
 
 def comparison_tables(summary: pd.DataFrame, by: str = "size") -> list[Table]:
     """A `Comparison.summary` in tables narrow enough to read. Empty ones are left out."""
+    summary = _with_method(summary)
     repaired = summary["feasible_share"].map(lambda share: share.estimate < 1)
     quantum = (summary["clock"] == "simulator") & ~summary["control"]
     tables = [
@@ -92,6 +93,12 @@ def verdict_tables(comparison: Comparison) -> list[Table]:
         "classical solver: the costs to solution put them on one scale."
     )
     return [Table("size-tests", shown, caption)]
+
+
+def _with_method(summary: pd.DataFrame) -> pd.DataFrame:
+    """A sample of a search by sub-problems is no single shot, so it gets its own name and line."""
+    suffix = summary["decomposed"].map({True: " in sub-problems", False: ""})
+    return summary.assign(solver=summary["solver"] + suffix)
 
 
 def _columns(summary: pd.DataFrame, by: str, names: Mapping[str, str]) -> pd.DataFrame:

@@ -69,6 +69,7 @@ def _summarise(runs: pd.DataFrame) -> dict[str, Any]:
         units = units.groupby(runs["instance"]).mean()
     return {
         "control": bool(runs["control"].iloc[0]),
+        "decomposed": bool(runs["decomposed"].any()),
         "instances": runs["instance"].nunique(),
         "samples": int(runs["samples"].sum()),
         **{name: _share(units[name], int(runs["samples"].sum())) for name in _SHARES},

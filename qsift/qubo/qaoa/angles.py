@@ -23,7 +23,9 @@ _RAMPS = {
     "complete": ((0.12, 0.58), (-0.80, -0.30)),
 }
 _ROUNDING = 1e-12
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
+_ROUGH_TOLERANCE = 1e-2  # Lower depths only give the next one its start.
+_FIRST_STEP = 0.1  # L-BFGS first moves by 1, so it counts in steps of this size.
 
 
 class Angles(NamedTuple):
@@ -75,15 +77,16 @@ class AngleSearch:
         start_energy = self._ansatz.engine.energy([], [])
         point, evaluations = self._ramp(1), 0
         for layers in range(1, depth + 1):
+            tolerance = _TOLERANCE if layers == depth else _ROUGH_TOLERANCE
             found = minimize(
                 self._energy_and_slope,
-                _stretched(point, layers),
+                _stretched(point, layers) / _FIRST_STEP,
                 args=(start_energy,),
                 jac=True,
                 method="L-BFGS-B",
-                options={"maxiter": iterations, "ftol": _TOLERANCE},
+                options={"maxiter": iterations, "ftol": tolerance},
             )
-            point, evaluations = found.x, evaluations + int(found.nfev)
+            point, evaluations = found.x * _FIRST_STEP, evaluations + int(found.nfev)
         return self._angles(point, evaluations)
 
     def trained_on_shots(
@@ -118,12 +121,12 @@ class AngleSearch:
         gammas, betas = point.reshape(2, -1)
         return Angles(gammas * self._gamma_unit, betas * self._beta_unit, evaluations)
 
-    def _energy_and_slope(self, point: Floats, start_energy: float) -> tuple[float, Floats]:
+    def _energy_and_slope(self, steps: Floats, start_energy: float) -> tuple[float, Floats]:
         """In standard units and from the start state's energy, so that the tolerance is too."""
-        gammas, betas, _ = self._angles(point)
+        gammas, betas, _ = self._angles(steps * _FIRST_STEP)
         energy, by_gamma, by_beta = self._ansatz.engine.gradient(gammas, betas)
         slope = np.concatenate([by_gamma * self._gamma_unit, by_beta * self._beta_unit])
-        return (energy - start_energy) * self._gamma_unit, slope * self._gamma_unit
+        return (energy - start_energy) * self._gamma_unit, slope * self._gamma_unit * _FIRST_STEP
 
 
 def _stretched(point: Floats, depth: int) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from qsift import seeds
 from qsift.arrays import Bits, Floats
-from qsift.errors import InputError, check_count
+from qsift.errors import InputError, check_choice, check_count
 from qsift.qubo.problem import Qubo
 from qsift.qubo.solver import MAX_SAMPLE_BITS
 from qsift.simulate.qaoa.engine import QaoaEngine, check_size
@@ -24,8 +24,6 @@ class Ansatz:
     """A problem with a mixer. It may be too large to simulate, since hardware needs no engine."""
 
     def __init__(self, problem: Qubo, *, mixer: str = "auto", n_jobs: int | None = None) -> None:
-        if not isinstance(problem, Qubo):
-            raise InputError(f"problem must be a qubo.Qubo, not {type(problem).__name__}")
         self.problem = problem
         self.mixer = choose_mixer(mixer, problem)
         self.weight = check_mixer(self.mixer, problem.cardinality)
@@ -37,7 +35,7 @@ class Ansatz:
         return QaoaEngine(self.problem.matrix, self.mixer, self.weight, n_jobs=self._n_jobs)
 
     def circuit(self, gammas: ArrayLike, betas: ArrayLike) -> "QuantumCircuit":
-        """The unmeasured gate circuit, in which qubit i of the register "x" is variable i."""
+        """The unmeasured gate circuit, in which qubit i is variable i."""
         from qsift.circuits.qaoa import qaoa_circuit
 
         return qaoa_circuit(
@@ -100,10 +98,13 @@ class QaoaObjective(Ansatz):
 
 
 def choose_mixer(mixer: str, problem: Qubo) -> str:
-    """Resolve "auto"."""
-    if mixer != "auto":
-        return mixer
-    return "x" if problem.cardinality is None else "complete"
+    """The mixer that this name stands for, if the problem can have it."""
+    if not isinstance(problem, Qubo):
+        raise InputError(f"problem must be a qubo.Qubo, not {type(problem).__name__}")
+    if check_choice("mixer", mixer, MIXER_CHOICES) == "auto":
+        return "x" if problem.cardinality is None else "complete"
+    check_mixer(mixer, problem.cardinality)
+    return mixer
 
 
 def check_shots(shots: int, qubits: int = 1) -> int:

@@ -27,7 +27,7 @@ class ShotSource:
     pass_manager: "PassManager | None"
 
     def __post_init__(self) -> None:
-        if isinstance(self.sampler, str) or not hasattr(self.sampler, "run"):
+        if isinstance(self.sampler, type) or not hasattr(self.sampler, "run"):
             check_choice("sampler", self.sampler, SAMPLERS)
             if self.pass_manager is not None:
                 raise InputError(f"pass_manager is for a SamplerV2, not for {self.sampler!r}")

@@ -20,7 +20,7 @@ from qsift.qubo.qaoa.objective import MIXER_CHOICES, Ansatz, check_shots, choose
 from qsift.qubo.qaoa.shots import ShotSource
 from qsift.qubo.solver import QuboResult
 from qsift.qubo.states import count_feasible
-from qsift.simulate.qaoa.mixers import MAX_DEPTH, check_angles, check_mixer
+from qsift.simulate.qaoa.mixers import MAX_DEPTH, check_angles
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -99,7 +99,7 @@ class QaoaSolver:
     def solve(self, problem: Qubo, *, seed: seeds.Seed = None) -> QuboResult:
         """`info` holds the angles and all that they and the shots cost."""
         rng = seeds.generator(seed)
-        check_mixer(choose_mixer(self.mixer, problem), problem.cardinality)
+        choose_mixer(self.mixer, problem)
         if self.decomposes(problem):
             return self._solve_in_parts(problem, rng)
         return self._solve_whole(problem, rng)

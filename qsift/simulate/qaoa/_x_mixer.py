@@ -20,8 +20,8 @@ from qsift.vectors import exchange, load, store, total
 
 _LANES = 8
 _FIRST_VECTOR_BIT = 3  # Bit 0 of a float's position is real or imaginary, and bit q + 1 is qubit q.
-_TILE_BITS = 16  # Half a megabyte of floats.
-_STAGE_BITS = 6
+_TILE_BITS = 17  # A megabyte of floats.
+_STAGE_BITS = 9  # The qubits of each stage after the first.
 _SIGNS = np.array([1.0, -1.0] * (_LANES // 2))
 
 

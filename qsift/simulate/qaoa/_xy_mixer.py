@@ -34,8 +34,6 @@ class _Stage(NamedTuple):
     """Tile by tile: each row's bits and block."""
     tiles: Indices
     """Where each tile starts in `rows`."""
-    row_starts: Indices
-    """The position of a row's first float, looked up by its bits."""
 
 
 class XyMixer:
@@ -43,6 +41,7 @@ class XyMixer:
 
     def __init__(self, basis: Basis, pairs: list[tuple[int, int]]) -> None:
         self.amplitudes = basis.size
+        self._row_starts = 2 * basis.row_starts
         self._stages = [_stage(basis, run, idle) for run, idle in _runs(basis, pairs)]
 
     def apply(self, state: Floats, beta: float, n_jobs: int | None) -> None:
@@ -65,7 +64,7 @@ class XyMixer:
         n_jobs: int | None,
     ) -> float:
         def run(start: int, stop: int) -> float:
-            return _rotate_tiles(state, adjoint, cos, sin, start, stop, *stage)
+            return _rotate_tiles(state, adjoint, cos, sin, start, stop, *stage, self._row_starts)
 
         work = self.amplitudes * len(stage.gates) // 4
         return sum(in_pieces(run, len(stage.tiles) - 1, work, n_jobs))
@@ -103,10 +102,7 @@ def _stage(basis: Basis, pairs: list[tuple[int, int]], idle: list[int]) -> _Stag
     _, tiles = np.unique(tile_names[order], return_index=True)
     rows[:, 0] >>= low
     bounds, couples = _column_couples(basis, gates & ((1 << low) - 1))
-    row_starts = 2 * basis.row_starts
-    return _Stage(
-        gates >> low, bounds, couples, rows[order], np.append(tiles, len(rows)), row_starts
-    )
+    return _Stage(gates >> low, bounds, couples, rows[order], np.append(tiles, len(rows)))
 
 
 def _column_couples(basis: Basis, gates: Indices) -> tuple[Indices, NDArray[np.uint16]]:

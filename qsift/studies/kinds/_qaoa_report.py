@@ -9,6 +9,7 @@ from qsift.qubo.comparison.runs import RANDOM_SUBSETS
 from qsift.qubo.comparison.summary import Comparison
 from qsift.studies.analysis import means, paired
 from qsift.studies.comparison import comparison_blocks, comparison_tables
+from qsift.studies.kinds.qaoa_vs_annealing import Settings
 from qsift.studies.page import Block, Plot, Section, Table
 from qsift.studies.plots.qubo import comparison_plot, convergence_plot
 
@@ -47,10 +48,12 @@ def _labelled(rows: pd.DataFrame, question: str) -> pd.DataFrame:
     def label(row: Any) -> str:
         if row.solver != "qaoa":
             return RANDOM_SUBSETS if row.solver == "random" else str(row.solver)
+        if uniform[row.Index]:
+            return "depth 0 (x)" if row.mixer == "x" else "depth 0"
         method = [] if row.angles == "auto" else [row.angles]
-        settings = [f"{name}={getattr(row, name):g}" for name in varied]
-        kind = "depth 0" if uniform[row.Index] else "qaoa"
-        return " ".join([kind, row.mixer, *method, *settings])
+        unusual = [name for name in varied if getattr(row, name) != getattr(Settings, name)]
+        settings = [f"{name}={getattr(row, name):g}" for name in unusual]
+        return " ".join(["qaoa", row.mixer, *method, *settings])
 
     control = uniform | (rows["solver"] == "random")
     return rows.assign(solver=[label(row) for row in rows.itertuples()], control=control)
@@ -83,10 +86,12 @@ def _sweep_blocks(rows: pd.DataFrame, along: str, size: int) -> list[Block]:
 def _strategy_blocks(rows: pd.DataFrame) -> Iterator[Block]:
     yield (
         "A self-adaptive strategy on shifted 20-dimensional Rastrigin, in which each solver "
-        "selects half of the offspring. Rank selection takes the fittest, and solves no QUBO."
+        "selects half of the offspring. Rank selection takes the fittest, and solves no QUBO. "
+        "Similarity is weighted heavily here, to give the solvers hard problems, and that alone "
+        "can slow the search."
     )
-    by = ["size", "generations"]
-    for (size, generations), group in rows.groupby(by):
+    by = ["size", "generations"] if rows["generations"].nunique() > 1 else ["size"]
+    for (size, generations), group in rows.groupby(["size", "generations"]):
         curves = {name: list(runs["curve"]) for name, runs in group.groupby("solver", sort=False)}
         caption = f"{size} offspring: the median over seeds, and the middle half."
         yield Plot(f"strategy-{size}-{generations}", convergence_plot(curves), caption)
@@ -95,4 +100,8 @@ def _strategy_blocks(rows: pd.DataFrame) -> Iterator[Block]:
     first, *others = rows["solver"].unique()
     tests = paired(rows, "fitness", between="solver", pairs=[(first, o) for o in others], by=by)
     if len(tests):
-        yield Table("strategy-tests", tests, "Paired by seed. Lower fitness is better.")
+        yield Table(
+            "strategy-tests",
+            tests.drop(columns="pairs"),
+            "Paired by seed. Lower fitness is better.",
+        )
