@@ -84,7 +84,7 @@ def solve(
     solvers = _make_solvers(solver or ["tabu"], settings, source.problem.size)
     if circuit is not None:
         _write_qaoa_circuit(solvers, source, circuit, seed)
-    results = []
+    results: list[dict[str, Any]] = []
     with output.progress("Solving") as progress:
         for name, chosen in solvers.items():
             progress(len(results), len(solvers))

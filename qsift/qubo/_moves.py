@@ -84,7 +84,7 @@ def stamp(value: int, free_from: int) -> int:
 
     It is that move for a 0, and its bitwise complement, which is negative, for a 1.
     """
-    return free_from ^ -np.int64(value)
+    return free_from ^ int(-np.int64(value))
 
 
 @kernel()

@@ -4,6 +4,7 @@ import numpy as np
 
 from qsift.arrays import Bits, Floats
 from qsift.compiled import kernel
+from qsift.qubo._moves import NO_CARDINALITY, add_row
 from qsift.qubo.problem import Qubo
 
 _WORK_PER_CALL = 200_000_000
@@ -20,7 +21,7 @@ def repair(problem: Qubo, samples: Bits) -> Bits:
 def flip_greedily(problem: Qubo, samples: Bits) -> Bits:
     """Make the cheapest flip until the cardinality holds or, without one, until none helps."""
     flipped = np.array(samples, dtype=np.uint8, order="C")
-    ones = -1 if problem.cardinality is None else problem.cardinality
+    ones = NO_CARDINALITY if problem.cardinality is None else problem.cardinality
     rows = max(1, _WORK_PER_CALL // max(1, problem.size**2))
     for first in range(0, len(flipped), rows):
         _flip_rows(problem.linear, problem.couplings, ones, flipped[first : first + rows])
@@ -29,7 +30,7 @@ def flip_greedily(problem: Qubo, samples: Bits) -> Bits:
 
 @kernel()
 def _flip_rows(linear: Floats, couplings: Floats, ones: int, samples: Bits) -> None:
-    fields = np.empty_like(linear)
+    fields, descending = np.empty_like(linear), ones == NO_CARDINALITY
     for state in samples:
         count = 0
         for variable in range(len(state)):
@@ -39,19 +40,13 @@ def _flip_rows(linear: Floats, couplings: Floats, ones: int, samples: Bits) -> N
             continue
         for variable in range(len(state)):
             if state[variable]:
-                _add_row(fields, couplings[variable], 1.0)
-        for _ in range(_MOST_FLIPS * len(state) if ones < 0 else abs(count - ones)):
-            variable = _cheapest_flip(fields, state, ones < 0, count > ones)
+                add_row(fields, couplings[variable], 1)
+        for _ in range(_MOST_FLIPS * len(state) if descending else abs(count - ones)):
+            variable = _cheapest_flip(fields, state, descending, count > ones)
             if variable < 0:
                 break
-            _add_row(fields, couplings[variable], 1.0 - 2.0 * state[variable])
+            add_row(fields, couplings[variable], -1 if state[variable] else 1)
             state[variable] ^= 1
-
-
-@kernel()
-def _add_row(fields: Floats, row: Floats, sign: float) -> None:
-    for other in range(len(fields)):
-        fields[other] += sign * row[other]
 
 
 @kernel()

@@ -72,6 +72,7 @@ def benchmark_qubo(size: int, *, seed: seeds.Seed = None) -> Qubo:
 def _ranks(fitness: Floats, *, share_ties: bool = False) -> Floats:
     """From 0 to 1. Ties that share their mean rank leave the choice to the similarity."""
     order = fitness.argsort(kind="stable")
+    ranks: Floats
     if share_ties:
         ordered = fitness[order]
         ranks = (ordered.searchsorted(fitness) + ordered.searchsorted(fitness, "right") - 1) / 2

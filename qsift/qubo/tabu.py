@@ -43,9 +43,12 @@ class TabuSolver(LocalSearch):
         moves = int(self.moves or _default_moves(problem))
 
         def advance(walk: Walk) -> Iterator[None]:
+            on_zeros, on_ones, patience, kick = _settings(problem)
             for _, length in walk.legs(moves):
                 yield
-                _rounds(length, *_settings(problem), walk.swaps, walk.mask, *walk.arrays)
+                _rounds(
+                    length, on_zeros, on_ones, patience, kick, walk.swaps, walk.mask, *walk.arrays
+                )
 
         return self._search(problem, seed, advance, moves, {"moves": moves})
 
@@ -96,13 +99,13 @@ def _rounds(
         stretch = 0.6 + 0.8 * draw_below(records, 1024) / 1024
         tenures = int(stretch * tenure_of_zeros) + 1, int(stretch * tenure_of_ones) + 1
         walk = (state, best, fields, records, rows, step)
-        moves -= _round(moves, patience, tenures, swaps, mask, *walk)
+        moves -= _one_round(moves, patience, tenures, swaps, mask, *walk)
         if moves > 0:
             _kick(1 + draw_below(records, kick), swaps, state, fields, records, rows, step)
 
 
 @kernel()
-def _round(
+def _one_round(
     moves: int,
     patience: int,
     tenures: tuple[int, int],

@@ -29,7 +29,7 @@ class QuboFile:
 
     def selected(self, sample: Bits) -> list[Hashable]:
         """The labels of the variables that are 1."""
-        return [self.labels[index] for index in np.flatnonzero(sample)]
+        return [self.labels[index] for index in np.flatnonzero(sample).tolist()]
 
     def maximized(self) -> Self:
         """The same objective, to be maximised."""

@@ -1,13 +1,16 @@
 """dimod's three formats: binary (`to_file`), JSON (`to_serializable`) and COO text."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import dimod
 import numpy as np
+from dimod.serialization.fileview import read_header
 
 from qsift.errors import InputError, check_count
 from qsift.qubo.dimod import from_bqm
@@ -21,7 +24,21 @@ _VARTYPE = re.compile(r"#.*vartype\s*[:=]\s*(BINARY|SPIN)\b", re.IGNORECASE)
 def read_binary(path: Path) -> QuboFile:
     """A model saved with `to_file`."""
     with _reading(), path.open("rb") as file:
+        _check_neighbours(file)
+        file.seek(0)
         return _contents(dimod.BinaryQuadraticModel.from_file(file))
+
+
+def _check_neighbours(file: BinaryIO) -> None:
+    """dimod's loader crashes the process on a negative index, so look at them first."""
+    header = read_header(file, b"DIMODBQM").data
+    size, interactions = header["shape"]
+    check_count("the number of variables", size, minimum=0, limit=MAX_VARIABLES)
+    bias, start, index = (np.dtype(header[key]) for key in ("dtype", "ntype", "itype"))
+    file.seek(bias.itemsize + size * (start.itemsize + bias.itemsize), os.SEEK_CUR)
+    neighbours = np.fromfile(file, [("index", index), ("bias", bias)], 2 * interactions)["index"]
+    if not ((neighbours >= 0) & (neighbours < size)).all():
+        raise ValueError("an interaction names a variable that does not exist")
 
 
 def parse_json(text: str) -> QuboFile:
