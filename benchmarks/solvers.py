@@ -105,7 +105,7 @@ def bench_tabu(quick: bool) -> Iterator[Figure]:
     }
     yield from figures("tabu", 100, 5 if quick else 30, 10, peers)
     peers = {
-        "dwave tabu, tuned timeout": [timed_tabu(0.5, 11, 10), timed_tabu(0.5, 11, 25)],
+        "dwave tabu, tuned timeout": [timed_tabu(0.5, 11, ms) for ms in (5, 10, 25)],
         "dwave tabu, tuned run length": [short_tabu(0.5, 11, 3000), short_tabu(0.5, 11, 7000)],
     }
     yield from figures("tabu", 500, 3 if quick else 20, 5, peers)

@@ -78,7 +78,8 @@ def _ranks(fitness: Floats, *, share_ties: bool = False) -> Floats:
         ranks = (ordered.searchsorted(fitness) + ordered.searchsorted(fitness, "right") - 1) / 2
     else:
         ranks = order.argsort().astype(float)
-    return ranks / max(1, len(fitness) - 1)
+    ranks /= max(1, len(fitness) - 1)
+    return ranks
 
 
 def _pairs(matrix: Floats) -> Floats:
