@@ -1,7 +1,7 @@
 """A SIMD value for kernels, for loops that the compiler does not vectorise by itself.
 
 These are LLVM's portable vectors, which it splits to fit the machine's registers. They support
-+, - and *, with each other and with numbers, and a product fuses with the sum that follows it.
++, +=, -, * and /, with each other and with numbers. A product fuses with the sum that follows it.
 The functions work only inside a kernel, and none of them checks bounds.
 """
 
@@ -11,7 +11,8 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -44,13 +45,36 @@ def _shuffle(builder: Any, value: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(value, value, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
 
 
-def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
-    if isinstance(kind, Vector):
-        return value
-    number = context.cast(builder, value, kind, vector.dtype)
-    empty = context.get_value_type(vector)(ir.Undefined)
-    first = builder.insert_element(empty, number, ir.IntType(32)(0))
-    return _shuffle(builder, first, [0] * vector.lanes)
+def lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """A code generator from `emit(builder, *vectors)`. Numbers are repeated in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = signature.return_type
+
+        def repeat(number: Any, kind: Any) -> Any:
+            element = context.cast(builder, number, kind, result.dtype)
+            empty = context.get_value_type(result)(ir.Undefined)
+            first = builder.insert_element(empty, element, ir.IntType(32)(0))
+            return _shuffle(builder, first, [0] * result.lanes)
+
+        pairs = zip(arguments, signature.args, strict=True)
+        return emit(
+            builder, *(v if isinstance(kind, Vector) else repeat(v, kind) for v, kind in pairs)
+        )
+
+    return generate
+
+
+def _vector_among(*kinds: Any) -> Vector | None:
+    return next((kind for kind in kinds if isinstance(kind, Vector)), None)
+
+
+def _call(builder: Any, name: str, vector: Vector, result: Any, *values: Any, **flags: Any) -> Any:
+    """Call the form of an LLVM intrinsic that takes this kind of vector."""
+    signature = ir.FunctionType(result, [value.type for value in values])
+    full_name = f"llvm.{name}.v{vector.lanes}f{vector.dtype.bitwidth}"
+    function = cgutils.get_or_insert_function(builder.module, signature, full_name)
+    return builder.call(function, values, **flags)
 
 
 @instruction
@@ -89,40 +113,53 @@ def exchange(_: Any, vector: Any, mask: Any) -> Any:
 
 @instruction
 def total(_: Any, vector: Any) -> Any:
-    """The sum of the lanes."""
+    """The sum of the lanes, added in pairs."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = context.get_constant(vector.dtype, 0.0)
-        for lane in range(vector.lanes):
-            element = builder.extract_element(arguments[0], ir.IntType(32)(lane))
-            result = builder.fadd(result, element)
-        return result
+    def emit(builder: Any, value: Any) -> Any:
+        element = value.type.element
+        operands = element(-0.0), value
+        return _call(
+            builder, "vector.reduce.fadd", vector, element, *operands, fastmath=["reassoc"]
+        )
 
-    return vector.dtype(vector), emit
+    return vector.dtype(vector), lanewise(emit)
+
+
+@instruction
+def sqrt(_: Any, vector: Any) -> Any:
+    """The square root of each lane."""
+    return vector(vector), lanewise(lambda builder, x: _call(builder, "sqrt", vector, x.type, x))
+
+
+@instruction
+def absolute(_: Any, vector: Any) -> Any:
+    """The magnitude of each lane."""
+    return vector(vector), lanewise(lambda builder, x: _call(builder, "fabs", vector, x.type, x))
+
+
+@instruction
+def where_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where(left < right, then, otherwise)`, where `left` or `right` is a vector."""
+
+    def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+    vector = _vector_among(left, right)
+    return vector and (vector(left, right, then, otherwise), lanewise(emit))
 
 
 def _define_operator(python_operator: Any, name: str) -> None:
-    @instruction
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        vector = left if isinstance(left, Vector) else right
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        # "contract" allows fused multiply-add and nothing else, so NaN still propagates.
+        return getattr(builder, name)(left, right, flags=["contract"])
 
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            operands = [
-                _broadcast(context, builder, value, kind, vector)
-                for value, kind in zip(arguments, signature.args, strict=True)
-            ]
-            return getattr(builder, name)(*operands, flags=["contract"])
-
-        return vector(left, right), emit
-
-    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the annotations.
-        if isinstance(left, Vector) or isinstance(right, Vector):
-            return lambda left, right: apply(left, right)
-        return None
-
-    overload(python_operator)(choose)
+    type_callable(python_operator)(lambda _: lambda left, right: _vector_among(left, right))
+    for kinds in [(Vector, Vector), (Vector, types.Number), (types.Number, Vector)]:
+        lower_builtin(python_operator, *kinds)(lanewise(emit))
 
 
 _define_operator(operator.add, "fadd")
+_define_operator(operator.iadd, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

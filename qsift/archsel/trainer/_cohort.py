@@ -13,7 +13,8 @@ from qsift.archsel.trainer import _kernels
 from qsift.archsel.trainer._functions import FINISHED, WEIGHT
 from qsift.archsel.trainer._inputs import Inputs
 from qsift.archsel.trainer._lanes import LANES, Singles, aligned_zeros
-from qsift.archsel.trainer._passes import CHUNK, Network
+from qsift.archsel.trainer._lookup import ENTRIES
+from qsift.archsel.trainer._passes import CHUNK, LAYER, Network
 from qsift.archsel.trainer.training import ACTIVATIONS, Training
 from qsift.arrays import Floats, Indices
 
@@ -46,7 +47,7 @@ class Job:
 
 
 class Cohort:
-    """Networks that train in step, from rows of `weights` that hold the layers one after another."""
+    """Networks that train in step, from initial `weights` with one network a row."""
 
     def __init__(self, job: Job, weights: Singles) -> None:
         self._job = job
@@ -54,7 +55,9 @@ class Cohort:
         self._parameters = _parameters(job, weights)
         self._network = _network(job.sizes[1:], job.training.activation)
         self._workspace = _workspace(job, self._count)
-        work_per_row = self._parameters.first[:, WEIGHT].size + self._parameters.later[:, 0].size
+        work_per_row = (
+            self._parameters.first[:, WEIGHT].size + self._parameters.later[:, WEIGHT].size
+        )
         self._rows_per_call = max(1, _WORK_PER_CALL // work_per_row)
 
     def train(self, orders: Iterator[Indices]) -> tuple[Floats, Indices]:
@@ -156,26 +159,25 @@ def _parameters(job: Job, weights: Singles) -> _kernels.Parameters:
 
 def _network(sizes: Sequence[int], activation: str) -> Network:
     """The layers after the first. A lone output is the second of two logits, the first being 0."""
-    layers, row, start = [], 0, 0
-    for fan_in, fan_out in itertools.pairwise(sizes):
-        layers.append([row, fan_in, row + fan_in + 1, fan_out, start])
+    layers, row, start = np.zeros(len(sizes) - 1, LAYER), 0, 0
+    for index, (fan_in, fan_out) in enumerate(itertools.pairwise(sizes)):
+        layers[index] = row, fan_in, row + fan_in + 1, fan_out, start
         row, start = row + fan_in + 1, start + (fan_in + 1) * fan_out
     classes = max(sizes[-1], 2)
-    layers[-1][2] += classes - sizes[-1]
+    layers["target"][-1] += classes - sizes[-1]
     units = aligned_zeros(row + classes, CHUNK)
-    units[[source + fan_in for source, fan_in, *_ in layers]] = 1
-    errors = aligned_zeros(*units.shape)
-    return Network(ACTIVATIONS.index(activation), np.array(layers), units, errors)
+    units[layers["source"] + layers["inputs"]] = 1
+    return Network(ACTIVATIONS.index(activation), layers, units, aligned_zeros(*units.shape))
 
 
 def _workspace(job: Job, count: int) -> _kernels.Workspace:
-    units, runs = job.sizes[1], job.train.runs
+    units = job.sizes[1]
     group = min(group_size(units), count)
     return _kernels.Workspace(
         group=group,
         plain=aligned_zeros(CHUNK * len(job.columns)),
-        codes=np.zeros((CHUNK, len(runs)), np.uint32),
-        table=aligned_zeros(int(runs[:, 0].sum()), LANES),
+        codes=np.zeros((job.train.codes.shape[1], CHUNK), np.uint32),
+        entries=aligned_zeros(ENTRIES, LANES),
         sums=aligned_zeros(CHUNK, LANES),
         stack=aligned_zeros(_vectors(group * units) * LANES, CHUNK),
         targets=aligned_zeros(max(job.sizes[-1], 2), CHUNK),

@@ -11,18 +11,17 @@ from qsift.archsel.trainer._lanes import (
     LANES,
     Lanes,
     Singles,
-    absolute,
     exponent_bits,
     full,
+    get,
     load,
     low_bits_as_exponent,
+    put,
     routine,
-    sqrt,
     store,
-    total,
-    where_less,
 )
 from qsift.archsel.trainer.training import ACTIVATIONS
+from qsift.vectors import absolute, sqrt, total, where_less
 
 LOGISTIC, TANH, RELU = map(ACTIVATIONS.index, ["logistic", "tanh", "relu"])
 
@@ -134,17 +133,17 @@ def update(planes: Singles, decay: Singles, step: AdamStep) -> Lanes:
     means, mean_squares = planes[MEAN], planes[MEAN_SQUARE]
     penalty = full(0)
     for row in range(len(weights)):
-        weight = load(weights, row, 0)
-        pull = load(decay, row, 0) * weight
+        weight = get(weights, row)
+        pull = get(decay, row) * weight
         penalty += pull * weight
-        gradient = (load(gradients, row, 0) + pull) * (1 / step.batch_rows)
+        gradient = (get(gradients, row) + pull) * (1 / step.batch_rows)
         gradient = where_less(absolute(gradient), _NEGLIGIBLE, 0, gradient)
-        mean = step.beta_1 * load(means, row, 0) + (1 - step.beta_1) * gradient
+        mean = step.beta_1 * get(means, row) + (1 - step.beta_1) * gradient
         mean = where_less(absolute(mean), _NEGLIGIBLE, 0, mean)
-        square = step.beta_2 * load(mean_squares, row, 0) + (1 - step.beta_2) * gradient * gradient
+        square = step.beta_2 * get(mean_squares, row) + (1 - step.beta_2) * gradient * gradient
         square = where_less(square, _NEGLIGIBLE**2, _NEGLIGIBLE**2, square)
-        store(weights, row, 0, weight - step.rate * mean / (sqrt(square) + step.epsilon))
-        store(gradients, row, 0, full(0))
-        store(means, row, 0, mean)
-        store(mean_squares, row, 0, square)
+        put(weights, row, weight - step.rate * mean / (sqrt(square) + step.epsilon))
+        put(gradients, row, full(0))
+        put(means, row, mean)
+        put(mean_squares, row, square)
     return penalty * 0.5

@@ -15,7 +15,8 @@ from qsift.archsel.trainer._functions import (
     update,
 )
 from qsift.archsel.trainer._inputs import Inputs
-from qsift.archsel.trainer._lanes import LANES, Singles, load, matrix_at, routine, store, total
+from qsift.archsel.trainer._lanes import LANES, Singles, get, matrix_at, put, routine
+from qsift.archsel.trainer._lookup import Lookup
 from qsift.archsel.trainer._passes import (
     CHUNK,
     Chunk,
@@ -27,6 +28,7 @@ from qsift.archsel.trainer._passes import (
 )
 from qsift.arrays import Floats, Indices
 from qsift.compiled import kernel
+from qsift.vectors import total
 
 
 class Parameters(NamedTuple):
@@ -45,7 +47,7 @@ class Workspace(NamedTuple):
     group: int  # Networks that fill whole tiles.
     plain: Singles
     codes: NDArray[np.uint32]
-    table: Singles
+    entries: Singles
     sums: Singles
     stack: Singles  # (the group's first-layer units, CHUNK)
     targets: Singles  # (classes, CHUNK)
@@ -136,17 +138,21 @@ def predict(
         chunk = _gather(inputs, rows, work)
         for first in range(0, len(predictions), work.group):
             slots = min(work.group, len(predictions) - first)
-            for tile in range(_ceil_divide(slots * units, LANES)):
-                weights = parameters.first[first * units // LANES + tile, FINISHED]
-                tile_forward(weights, chunk, work.stack[tile * LANES :])
+            _stack_sums(parameters, FINISHED, first, slots, chunk, work.stack)
             for slot in range(first, first + slots):
                 weights = parameters.later[slot, FINISHED]
                 network_forward(work.stack[(slot - first) * units :], weights, network, len(rows))
                 for column in range(len(rows)):
-                    best = 0
-                    for label in range(1, len(logits)):
-                        best = label if logits[label, column] > logits[best, column] else best
-                    predictions[slot, rows[column]] = best
+                    predictions[slot, rows[column]] = _likeliest(logits, column)
+
+
+@routine
+def _likeliest(logits: Singles, column: int) -> int:
+    best = 0
+    for label in range(1, len(logits)):
+        if logits[label, column] > logits[best, column]:
+            best = label
+    return best
 
 
 @routine
@@ -162,9 +168,9 @@ def _gather(inputs: Inputs, order: Indices, work: Workspace) -> Chunk:
         source, target = plain[order[row]], work.plain[row * plain.shape[1] :]
         for column in range(len(source)):
             target[column] = source[column]
-        for run in range(codes.shape[1]):
-            work.codes[row, run] = codes[order[row], run]
-    return Chunk(gathered, work.codes, inputs.patterns, inputs.runs, work.table, work.sums)
+        for table in range(codes.shape[1]):
+            work.codes[table, row] = codes[order[row], table]
+    return Chunk(gathered, Lookup(inputs.tables, work.codes, work.entries), work.sums)
 
 
 @routine
@@ -174,6 +180,16 @@ def _set_targets(labels: Indices, order: Indices, targets: Singles) -> None:
             targets[label, column] = 0
     for column in range(len(order)):
         targets[labels[order[column]], column] = 1
+
+
+@routine
+def _stack_sums(
+    parameters: Parameters, plane: int, first: int, slots: int, chunk: Chunk, stack: Singles
+) -> None:
+    """Fill `stack` with the first-layer sums of the group of networks from slot `first`."""
+    units = parameters.first_units
+    for unit in range(0, slots * units, LANES):
+        tile_forward(parameters.first[(first * units + unit) // LANES, plane], chunk, stack[unit:])
 
 
 @routine
@@ -188,18 +204,17 @@ def _add_gradients(
 ) -> None:
     """Add the gradients and losses of one chunk, for the group of networks from slot `first`."""
     units, rows, classes = parameters.first_units, len(chunk.plain), len(work.targets)
-    tiles = parameters.first[first * units // LANES : _ceil_divide((first + slots) * units, LANES)]
     logits, errors = network.units[-classes:], network.errors[-classes:]
-    for tile in range(len(tiles)):
-        tile_forward(tiles[tile, WEIGHT], chunk, work.stack[tile * LANES :])
+    _stack_sums(parameters, WEIGHT, first, slots, chunk, work.stack)
     for slot in range(first, first + slots):
         sums, later = work.stack[(slot - first) * units :], parameters.later[slot]
         weights = later[WEIGHT]
         network_forward(sums, weights, network, rows)
         loss_sums[slot] += cross_entropy(logits, work.targets, errors, rows)
         network_backward(weights, later[GRADIENT], network, sums, rows)
-    for tile in range(len(tiles)):
-        tile_backward(work.stack[tile * LANES :], chunk, tiles[tile, GRADIENT])
+    for unit in range(0, slots * units, LANES):
+        gradients = parameters.first[(first * units + unit) // LANES, GRADIENT]
+        tile_backward(work.stack[unit:], chunk, gradients)
 
 
 @routine
@@ -216,7 +231,7 @@ def _update_all(
     """Update every active network, and add its L2 penalty to its loss."""
     units = parameters.first_units
     for tile in range(_ceil_divide(active * units, LANES)):
-        store(penalties, tile, 0, update(parameters.first[tile], parameters.first_decay, step))
+        put(penalties, tile, update(parameters.first[tile], parameters.first_decay, step))
     for slot in range(active):
         penalty = total(update(parameters.later[slot], parameters.later_decay, step))
         for unit in range(slot * units, (slot + 1) * units):
@@ -263,4 +278,4 @@ def _copy(parameters: Parameters, slot: int, plane: int, to_slot: int, to_plane:
         for row in range(len(column)):
             to_column[row] = column[row]
     for row in range(later.shape[2]):
-        store(later[to_slot, to_plane], row, 0, load(later[slot, plane], row, 0))
+        put(later[to_slot, to_plane], row, get(later[slot, plane], row))

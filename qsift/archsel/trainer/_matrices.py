@@ -11,12 +11,13 @@ from qsift.archsel.trainer._lanes import (
     full,
     item,
     load,
+    put,
     registers,
     routine,
     store,
-    total,
     transpose_square,
 )
+from qsift.vectors import total
 
 
 @routine
@@ -70,4 +71,4 @@ def transpose(source: Singles, target: Singles, rows: int, columns: int) -> None
 def clear(array: Singles) -> None:
     """Zero an array that is one vector wide."""
     for row in range(len(array)):
-        store(array, row, 0, full(0))
+        put(array, row, full(-0.0))  # With +0.0 this compiles to memset, which starts slowly.

@@ -11,16 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 from qsift.archsel.trainer._cohort import Cohort, Job, group_size
 from qsift.archsel.trainer._inputs import encode_inputs, plain_inputs
 from qsift.archsel.trainer._lanes import Singles
+from qsift.archsel.trainer._passes import CHUNK
 from qsift.archsel.trainer._starts import Start, seeded_start, sklearn_start
 from qsift.archsel.trainer.training import Training
 from qsift.arrays import Floats, Indices
 from qsift.errors import InputError, LimitError, check_count
 from qsift.seeds import Seed
 
+MAX_FEATURES = 100_000
 MAX_CLASSES = 10_000
 MAX_UNITS = 20_000
 MAX_PARAMETERS = 10_000_000
-MAX_NETWORKS = 1_000_000
+MAX_NETWORKS = 100_000
 MAX_PREDICTIONS = 1_000_000_000
 MAX_MAGNITUDE = 1e15  # Adam squares the gradients, and float32 ends at 3e38.
 
@@ -108,7 +110,8 @@ def train_from(
     """Train networks from given initial weights, on the rows in a given order.
 
     A row of `weights` is one network: for each layer in turn, `MLPClassifier`'s `coefs_` flattened
-    and then its `intercepts_`. `orders` holds a permutation of the rows for each epoch.
+    and then its `intercepts_`. `orders` holds a permutation of the rows for each epoch, which is
+    used if `training.shuffle` is on.
     """
     job = _job(X_train, y_train, X_test, classes, hidden, training, stop)
     initial, permutations = np.asarray(weights, np.float32), np.asarray(orders)
@@ -133,8 +136,7 @@ def _layer_sizes(features: int, hidden: Sequence[int], classes: int) -> tuple[in
     if not np.iterable(hidden) or not len(hidden):
         raise InputError(f"hidden must list one or more layer sizes, such as (10,), not {hidden!r}")
     layers = [check_count("a hidden layer's size", units) for units in hidden]
-    classes = check_count("classes", classes, minimum=2, limit=MAX_CLASSES)
-    return (features, *layers, 1 if classes == 2 else classes)
+    return (features, *layers, 1 if classes == 2 else int(classes))
 
 
 def _count_parameters(sizes: Sequence[int]) -> int:
@@ -181,13 +183,15 @@ def _job(
     train, test = _features("X_train", X_train), _features("X_test", X_test)
     if train.shape[1] != test.shape[1]:
         raise InputError(f"X_train has {train.shape[1]} columns, but X_test has {test.shape[1]}")
+    check_count("the number of features", train.shape[1], limit=MAX_FEATURES)
+    check_count("classes", classes, minimum=2, limit=MAX_CLASSES)
     sizes = _layer_sizes(train.shape[1], hidden, classes)
     check_count("the number of hidden units", sum(sizes[1:-1]), limit=MAX_UNITS)
     check_count(
         "the number of weights in a network", _count_parameters(sizes), limit=MAX_PARAMETERS
     )
     labels = _labels(y_train, len(train), classes)
-    inputs, columns = encode_inputs(train, training.batch_rows(len(train)))
+    inputs, columns = encode_inputs(train, min(training.batch_rows(len(train)), CHUNK))
     return Job(inputs, labels, plain_inputs(test, columns), columns, sizes, training, stop)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from qsift.errors import InputError, check_choice, check_count, check_number
 
 ACTIVATIONS = ("identity", "logistic", "tanh", "relu")
-MAX_EPOCHS = 10**9
+MAX_EPOCHS = 1_000_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
