@@ -72,14 +72,13 @@ def benchmark_qubo(size: int, *, seed: seeds.Seed = None) -> Qubo:
 def _ranks(fitness: Floats, *, share_ties: bool = False) -> Floats:
     """From 0 to 1. Ties that share their mean rank leave the choice to the similarity."""
     order = fitness.argsort(kind="stable")
-    ranks: Floats
     if share_ties:
         ordered = fitness[order]
         ranks = (ordered.searchsorted(fitness) + ordered.searchsorted(fitness, "right") - 1) / 2
     else:
         ranks = order.argsort().astype(float)
-    ranks /= max(1, len(fitness) - 1)
-    return ranks
+    scaled: Floats = ranks / max(1, len(fitness) - 1)
+    return scaled
 
 
 def _pairs(matrix: Floats) -> Floats:
