@@ -83,7 +83,8 @@ def _ranks(fitness: Floats, *, share_ties: bool = False) -> Floats:
 
 def _pairs(matrix: Floats) -> Floats:
     """A copy of the entries below the diagonal."""
-    return matrix[np.tri(len(matrix), k=-1, dtype=bool)]
+    pairs: Floats = matrix[np.tri(len(matrix), k=-1, dtype=bool)]
+    return pairs
 
 
 def _similarities(points: Floats, parents: int, similarity: str, radius: float | None) -> Floats:
