@@ -1,7 +1,6 @@
 """The default strategy: evolve good and distinct parents, then refine them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from qsift.es.refine.axes import search_axes
 from qsift.es.refine.covariance import adapt_covariance, usual_offspring
 from qsift.es.refine.descent import descend
 from qsift.es.run import MAX_POPULATION, Population, Run, Search
+from qsift.es.turns import Player, take_turns
 from qsift.es.variation import SelfAdaptiveMutation
 
 _OPENING_GENERATIONS = 7
@@ -28,8 +28,8 @@ class Hybrid(Selecting):
     """A few self-adaptive generations and a search along the axes, then four searches in turns.
 
     They are quasi-Newton descent, CMA-ES over the whole box from a selected parent, CMA-ES around
-    the best point, and more generations. Whichever last improved the best point gets the largest
-    share of the evaluations, and where each ends is a candidate in the next selection.
+    the best point, and more generations. One that improves the best point earns more turns, and
+    where each ends is a candidate in the next selection.
     """
 
     def search(self, run: Run) -> Search[None]:
@@ -46,37 +46,13 @@ class Hybrid(Selecting):
         for _ in range(_OPENING_GENERATIONS):
             yield from searches.evolve()
         searches.keep((yield from search_axes(run, run.best(_REFINED_STEP))))
-        yield from _take_turns(
+        yield from take_turns(
             run,
-            _Player(searches.descend, share=0.15),
-            _Player(searches.search_widely, share=0.6),
-            _Player(searches.search_nearby, share=0.15, spent=0.03 * run.budget),
-            _Player(searches.evolve, share=0.03, leading_share=0.3),
+            Player(searches.descend, share=0.2),
+            Player(searches.search_widely, share=0.6),
+            Player(searches.search_nearby, share=0.15, spent=0.01 * run.budget),
+            Player(searches.evolve, share=0.03),
         )
-
-
-@dataclass
-class _Player:
-    turn: Callable[[], Search[None]]
-    share: float
-    leading_share: float = 1.0
-    spent: float = 0.0
-
-
-def _take_turns(run: Run, *players: _Player) -> Search[None]:
-    """Always give the turn to the player that is furthest behind its share."""
-    leader = players[0]
-
-    def lateness(player: _Player) -> float:
-        return player.spent / (player.leading_share if player is leader else player.share)
-
-    while True:
-        player = min(players, key=lateness)
-        evaluations, best = run.archive.size, run.archive.best_fitness
-        yield from player.turn()
-        player.spent += max(run.archive.size - evaluations, 1)
-        if best - run.archive.best_fitness > 1e-9 * abs(best):
-            leader = player
 
 
 @dataclass
@@ -130,9 +106,8 @@ class _Searches:
             self._select(end)
 
     def _adapt(self, start: Population, step: float, offspring: int, local: bool) -> Search[None]:
-        best = self.run.archive.best_fitness
         search = adapt_covariance(
-            self.run, start, step=step, offspring=offspring, local=local, to_beat=best
+            self.run, start, step=step, offspring=offspring, local=local, racing=True
         )
         self.keep((yield from search))
 

@@ -67,5 +67,5 @@ def _refine(run: Run, start: Population, known: Floats, has_gradient: bool) -> S
     if has_gradient:
         return (yield from descend(run, start, first_move=_STEP, give_up=is_done))
     offspring = usual_offspring(run.space.dimensions)
-    search = adapt_covariance(run, start, step=_STEP, offspring=offspring, local=True)
+    search = adapt_covariance(run, start, step=_STEP, offspring=offspring, local=True, racing=False)
     return start.join((yield from search)).fittest(1)

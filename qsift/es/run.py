@@ -15,7 +15,7 @@ from qsift.es.space import Space
 
 MAX_POPULATION = 5_000
 MAX_REFINED_DIMENSIONS = 500
-"""Past this, the local searches that need a point for each coordinate at every step are left out."""
+"""Past this, local searches that need a point for each coordinate at every step are left out."""
 
 Outcome = TypeVar("Outcome")
 Search: TypeAlias = Generator[Floats, Floats, Outcome]

@@ -29,9 +29,9 @@ def adapt_covariance(
     step: float,
     offspring: int,
     local: bool,
-    to_beat: float = math.inf,
+    racing: bool,
 ) -> Search[Population]:
-    """Run CMA-ES until it converges, stalls or has no hope of reaching the fitness `to_beat`.
+    """Run CMA-ES until it converges or stalls, or if `racing` has no hope of a new best point.
 
     A `local` run mirrors its samples, which shrinks the step sooner and suits a single basin.
     """
@@ -55,6 +55,7 @@ def adapt_covariance(
             best = best.moved_to(points[fitness.argmin()], ordered[0])
         lows.append(ordered[0])
         medians.append(ordered[offspring // 2])
+        to_beat = run.archive.best_fitness if racing else math.inf
         if _has_settled(lows, medians, window, to_beat) or _has_stalled(medians, 3 * window):
             return best
         search.tell(list(zip(samples, fitness.tolist(), strict=True)))
