@@ -10,7 +10,7 @@ from qsift import seeds
 from qsift.errors import LimitError
 from qsift.simulate.sparse import SparseSimulator
 
-MAX_KETS = 1_000_000
+MAX_KETS = 300_000
 """The most kets that are kept, over all stages."""
 SHOWN_KETS = 32
 

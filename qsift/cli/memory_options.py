@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 Patterns = Annotated[
     list[str],
     typer.Argument(
-        metavar="PATTERNS...",
         help="The patterns to store, such as 011 101 110, or files with one on each line.",
     ),
 ]

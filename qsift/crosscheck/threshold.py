@@ -22,9 +22,10 @@ from qsift.simulate.lowering import lower
 from qsift.simulate.noise import Noise
 
 CONFIDENCE = 0.95
+SEPARATION = NormalDist().inv_cdf(CONFIDENCE)
+"""The standard errors between the two means that give that confidence."""
 MAX_QUBITS = 11
-_NEEDED = NormalDist().inv_cdf(CONFIDENCE)
-_GROWTH = 2.5
+_GROWTH = 2
 _REFINEMENTS = 2
 
 
@@ -59,6 +60,8 @@ class NoiseThreshold:
     def __str__(self) -> str:
         if self.rate == 0:
             return f"Even without noise, {self.shots:,} shots each do not tell the probes apart."
+        if self.rate == 1:
+            return f"At every error rate, {self.shots:,} shots each tell the probes apart."
         return (
             f"With {self.shots:,} shots each, the probes are told apart with {CONFIDENCE:.0%} "
             f"confidence up to an error rate of {self.rate:.2g}, on a circuit of {self.cx:,} CX."
@@ -93,13 +96,15 @@ def noise_threshold(
         )
 
     def build(stored: Memory, probe: Pattern) -> QuantumCircuit:
-        options = {"storage": storage, "retrieval": retrieval}
-        return pqm_circuit(stored, probe, controls, **options, reuse_control=False, scale=scale)
+        return pqm_circuit(
+            stored, probe, controls, storage=storage, retrieval=retrieval, scale=scale
+        )
 
+    # One pattern gives the width, so that a refusal need not wait for the whole circuit.
     _check_width(build(Memory(memory.patterns[:1]), near).num_qubits)
     pair = [lower(build(memory, probe)) for probe in (near, far)]
     cx = pair[0].count_ops().get("cx", 0)
-    points = _scan(lambda rate: _point(pair, rate, noise(rate), shots), 0.25 / max(cx, 1), progress)
+    points = _scan(lambda rate: _point(pair, rate, noise(rate), shots), 0.4 / max(cx, 1), progress)
     return NoiseThreshold(_crossing(points), tuple(points), shots, cx)
 
 
@@ -139,7 +144,7 @@ def _scan(
 
     for rate in rising:
         add(rate)
-        if len(points) > 2 and points[-1].separation < _NEEDED:
+        if len(points) > 2 and points[-1].separation < SEPARATION:
             break
     for _ in range(_REFINEMENTS):
         if 0 < (estimate := _crossing(points)) < 1:
@@ -149,11 +154,11 @@ def _scan(
 
 def _crossing(points: list[NoisePoint]) -> float:
     """Where the separation first falls below what is needed."""
-    if points[0].separation < _NEEDED:
+    if points[0].separation < SEPARATION:
         return 0.0
     for before, after in pairwise(points):
-        if after.separation < _NEEDED:
+        if after.separation < SEPARATION:
             # The separation falls about exponentially; asinh is a logarithm that can pass zero.
-            high, needed, low = np.arcsinh([before.separation, _NEEDED, after.separation])
+            high, needed, low = np.arcsinh([before.separation, SEPARATION, after.separation])
             return float(np.interp(needed, [low, high], [after.rate, before.rate]))
     return 1.0

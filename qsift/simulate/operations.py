@@ -7,8 +7,10 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import CircuitInstruction, Measure, Reset
 from qiskit.circuit.library import MCPhaseGate, MCXGate
 
-from qsift.errors import InputError
+from qsift.errors import InputError, LimitError
 from qsift.simulate.lowering import check_circuit, lower
+
+MAX_OPERATIONS = 20_000_000
 
 
 class Operation(NamedTuple):
@@ -34,7 +36,10 @@ def flatten(circuit: QuantumCircuit, gates: Container[str]) -> list[Operation]:
     if circuit.parameters:
         names = ", ".join(parameter.name for parameter in circuit.parameters[:5])
         raise InputError(f"the circuit has parameters with no value ({names}): assign them first")
-    return _expand(circuit, gates)
+    try:
+        return _expand(circuit, gates)
+    except RecursionError:
+        raise LimitError("the circuit's gate definitions are nested too deeply") from None
 
 
 def _expand(circuit: QuantumCircuit, gates: Container[str]) -> list[Operation]:
@@ -65,6 +70,8 @@ def _expand(circuit: QuantumCircuit, gates: Container[str]) -> list[Operation]:
             expanded[id(action)] = action, _expand_one(instruction, gates)
         clbits = [index[bit] for bit in instruction.clbits]
         operations += [_placed(part, qubits, clbits) for part in expanded[id(action)][1]]
+        if len(operations) > MAX_OPERATIONS:
+            raise LimitError(f"the circuit expands past the limit of {MAX_OPERATIONS:,} gates")
     return operations
 
 

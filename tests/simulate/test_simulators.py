@@ -144,6 +144,19 @@ def test_a_long_aer_run_in_its_own_process_gives_the_same_shots(monkeypatch):
     assert noisy.counts(circuit, seed=1) == here
 
 
+def test_definitions_that_explode_or_never_end(monkeypatch):
+    def nested(levels, calls):
+        gates = [f"gate g{i + 1} a {{ {f'g{i} a; ' * calls} }}" for i in range(levels)]
+        lines = ["OPENQASM 2.0; gate g0 a { U(1,0,0) a; }", *gates, f"qreg q[1]; g{levels} q[0];"]
+        return circuits.from_qasm("\n".join(lines))
+
+    monkeypatch.setattr("qsift.simulate.operations.MAX_OPERATIONS", 100)
+    with pytest.raises(LimitError, match="expands past"):
+        simulate.SparseSimulator().probabilities(nested(40, 2))
+    with pytest.raises(LimitError, match="nested too deeply"):
+        simulate.SparseSimulator().probabilities(nested(600, 1))
+
+
 def test_bad_requests_are_named(simulator):
     unbound, opaque, branching = QuantumCircuit(1), QuantumCircuit(1), QuantumCircuit(1, 1)
     unbound.rx(Parameter("theta"), 0)

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from qsift.crosscheck.result import CrossCheck
-from qsift.crosscheck.threshold import CONFIDENCE, NoiseThreshold
+from qsift.crosscheck.threshold import CONFIDENCE, SEPARATION, NoiseThreshold
 from qsift.studies.plots.style import COLORS, panels
 
 _MARKERS = [("o", 11), ("s", 6), ("x", 5), ("+", 9)]  # Nested, since they should coincide.
@@ -36,27 +36,22 @@ def formula_plot(check: CrossCheck) -> Figure:
 
 
 def noise_plot(threshold: NoiseThreshold) -> Figure:
-    """The two probes' means, and the confidence in their order, as the error rate rises."""
-    figure, (means, confidence) = panels(2)
-    ideal, *noisy = threshold.points
-    rates, near, far, _ = np.array(noisy).T
-    for name, values, clean, color in [
-        ("far", far, ideal.far, COLORS[1]),
-        ("near", near, ideal.near, COLORS[0]),
-    ]:
-        means.plot(rates, values, ".-", color=color, label=f"{name} probe")
-        means.axhline(clean, color=color, linestyle=":", linewidth=1)
-    means.set(ylabel="mean number of ones", title="Dotted: without noise")
-    means.set_ylim(ideal.near - 0.1 * (ideal.far - ideal.near), None)
-    confidence.plot(rates, [point.confidence for point in noisy], ".-", color=COLORS[2])
-    confidence.axhline(CONFIDENCE, color="0.4", linestyle=":", label=f"{CONFIDENCE:.0%}")
-    confidence.set(
-        ylabel="chance of ranking them rightly", title=f"{threshold.shots:,} shots for each probe"
+    """The two probes' means, and how far apart the shots put them, as the error rate rises."""
+    figure, (means, apart) = panels(2)
+    rates, near, far, separation = np.array(threshold.points).T
+    means.plot(rates, near, ".-", label="near probe")
+    means.plot(rates, far, ".-", label="far probe")
+    means.set(ylabel="mean number of ones", title=f"A circuit of {threshold.cx:,} CX")
+    # Without noise the shots may have no spread at all, which no axis can show.
+    apart.plot(rates[1:], separation[1:], ".-", color=COLORS[2])
+    apart.axhline(SEPARATION, color="0.4", linestyle=":", label=f"{CONFIDENCE:.0%} confidence")
+    apart.set(
+        ylabel="difference in standard errors", title=f"{threshold.shots:,} shots for each probe"
     )
-    for axes in (means, confidence):
-        axes.set(xscale="log", xlabel=f"error rate ({threshold.cx:,} CX in the circuit)")
+    for axes in (means, apart):
+        axes.set(xlabel="error rate", xlim=(0, None))
         if threshold.rate:
             label = f"threshold {threshold.rate:.2g}"
             axes.axvline(threshold.rate, color="black", linestyle="--", linewidth=1, label=label)
-        axes.legend(frameon=False)
+        axes.legend(framealpha=1, edgecolor="none")
     return figure
