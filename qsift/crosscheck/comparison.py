@@ -156,7 +156,9 @@ def _choose(
     """The simulators to run, once each is known to have room for the circuit."""
     resets = circuit.count_ops().get("reset", 0)
     qubits = circuit.num_qubits + (resets if exact else 0)
-    if names is None and sampler:
+    if sampler and not names:
+        if noise:
+            raise InputError("noise acts on the simulators alone; give the sampler its own model")
         return []
     if names is None:
         narrow = qubits <= QUICK_QUBITS
@@ -164,7 +166,7 @@ def _choose(
             names = ["aer" if exact or narrow else "sparse"]
         else:  # Shots with resets run the circuit again for each, which is slow on a dense state.
             names = list(SIMULATORS) if narrow and (exact or not resets) else ["sparse"]
-    if not names and not sampler:
+    if not names:
         raise InputError(f"simulators must name at least one of {', '.join(SIMULATORS)}")
     unique = [names] if isinstance(names, str) else dict.fromkeys(names)
     chosen = [simulator_named(name, noise=noise) for name in unique]

@@ -1,6 +1,6 @@
 """Find registers by name, and write outcomes in qsift's bit order: character i is bit i."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
@@ -14,6 +14,13 @@ from qsift.simulate.lowering import check_circuit
 def register_names(circuit: QuantumCircuit) -> set[str]:
     """The names of the quantum and classical registers."""
     return {register.name for register in [*circuit.qregs, *circuit.cregs]}
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, with as many underscores after it as it takes to be free."""
+    while name in taken:
+        name += "_"
+    return name
 
 
 def find_register(circuit: QuantumCircuit, name: str) -> QuantumRegister | ClassicalRegister:

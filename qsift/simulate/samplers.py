@@ -7,7 +7,7 @@ from qiskit.transpiler import PassManager
 
 from qsift.errors import InputError, check_count
 from qsift.simulate.lowering import lower
-from qsift.simulate.registers import bits_to_read, register_names
+from qsift.simulate.registers import bits_to_read, register_names, unused_name
 from qsift.simulate.simulator import MAX_SHOTS
 
 
@@ -44,10 +44,7 @@ def _measured(
     bits = bits_to_read(circuit, name)
     if isinstance(bits, ClassicalRegister):
         return circuit, bits
-    free_name = "outcome"
-    while free_name in register_names(circuit):
-        free_name += "_"
-    outcome = ClassicalRegister(len(bits), free_name)
+    outcome = ClassicalRegister(len(bits), unused_name("outcome", register_names(circuit)))
     copy = circuit.copy()
     copy.add_register(outcome)
     copy.measure(bits, outcome)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from qiskit import QuantumCircuit, qasm2, qasm3
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qasm3
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Operator
 
@@ -33,6 +33,18 @@ def test_gates_that_qiskits_own_qasm_loses(version):
     circuit.mcx([0, 1, 2, 3], 4)
     circuit.swap(0, 4)
     assert Operator(READERS[version](circuits.to_qasm(circuit, version=version))).equiv(circuit)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_registers_named_like_gates_or_keywords(version):
+    names = ["x", "x_", "u1", "p", "sin", "pi", "input", "measure", "Big name"]
+    circuit = QuantumCircuit(
+        *(QuantumRegister(1, name) for name in names), ClassicalRegister(1, "h")
+    )
+    circuit.x([0, 2])
+    circuit.measure(2, 0)
+    reloaded = READERS[version](circuits.to_qasm(circuit, version=version))
+    assert simulate.SparseSimulator().probabilities(reloaded) == pytest.approx({"101000000": 1})
 
 
 def test_the_stored_pattern_reads_the_same_after_export():

@@ -174,6 +174,7 @@ def test_bad_counts(counts, cause):
         ({"simulators": ["qasm"]}, "unknown simulator"),
         ({"shots": 0}, "shots"),
         ({"sampler": StatevectorSampler()}, "needs a number of shots"),
+        ({"sampler": StatevectorSampler(), "shots": 9, "noise": simulate.Noise(0.1)}, "own model"),
         ({"extend": True, "shots": 10}, "extend"),
         ({"significance": 1}, "significance"),
         ({"circuit": QuantumCircuit(2)}, "unknown register 'control'"),
