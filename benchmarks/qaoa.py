@@ -110,7 +110,7 @@ def _timed_solve(solver: qubo.QuboSolver, problem: qubo.Qubo) -> tuple[float, qu
 
 def bench_threads(quick: bool) -> Iterator[Figure]:
     """All cores against one, on large states."""
-    for mixer, size in [("x", 22), ("ring", 24), ("complete", 20)][: 1 if quick else None]:
+    for mixer, size in [("x", 22), ("ring", 24), ("complete", 22)][: 1 if quick else None]:
         problem = qubo.benchmark_qubo(size, seed=SEED)
         every, one = (
             seconds(

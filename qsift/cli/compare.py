@@ -161,7 +161,7 @@ def _show(comparison: "Comparison", page: Path | None) -> None:
 
     for table in comparison_tables(comparison.summary):
         output.say(textwrap.fill(table.caption, _TEXT_WIDTH))
-        output.table(table.header, table.rows)
+        output.table(table.header, table.rows, numeric=table.numeric)
         output.say()
     for note in comparison.notes:
         output.say(textwrap.fill(note, _TEXT_WIDTH, subsequent_indent="  "))

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import pandas as pd
 
 from qsift.qubo.comparison.summary import Comparison
-from qsift.stats import Interval
 from qsift.studies.analysis import paired
 from qsift.studies.page import Block, Plot, Table
 from qsift.studies.plots.qubo import comparison_plot
@@ -21,7 +20,8 @@ _SPENT = {
     "evaluations": "evaluations",
     "angle_shots": "shots for angles",
     "cx": "CX",
-    "seconds": "simulator seconds",
+    "seconds": "seconds",
+    "clock": "clock",
 }
 
 
@@ -41,7 +41,7 @@ def comparison_tables(summary: pd.DataFrame, by: str = "size") -> list[Table]:
     """A `Comparison.summary` in tables narrow enough to read. Empty ones are left out."""
     summary = _with_method(summary)
     repaired = summary["feasible_share"].map(lambda share: share.estimate < 1)
-    quantum = (summary["clock"] == "simulator") & ~summary["control"]
+    quantum = (summary["clock"] != "classical") & ~summary["control"]
     tables = [
         Table(
             f"{by}-quality",
@@ -102,11 +102,4 @@ def _with_method(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def _columns(summary: pd.DataFrame, by: str, names: Mapping[str, str]) -> pd.DataFrame:
-    shown = summary[[by, "solver", *names]].rename(columns=names)
-    for name in names.values():
-        shown[name] = pd.Series(map(_without_needless_ends, shown[name]), shown.index, object)
-    return shown
-
-
-def _without_needless_ends(value: object) -> object:
-    return value.estimate if isinstance(value, Interval) and value.low == value.high else value
+    return summary[[by, "solver", *names]].rename(columns=names)

@@ -52,7 +52,7 @@ def test_a_solver_that_never_succeeds_has_an_honest_interval():
 def test_controls_are_always_there_and_are_uniform():
     comparison = qubo.compare([TIED], {"exact": qubo.ExactSolver()}, seed=0)
     controls = comparison.summary[comparison.summary["control"]]
-    assert list(controls["solver"]) == ["random subsets", "depth 0 (qaoa)"]
+    assert list(controls["solver"]) == ["random subsets", "depth 0"]
     for _, row in controls.iterrows():
         assert row["p_optimum"].estimate == pytest.approx(2 / 6, abs=0.03)
         assert row["ratio"].estimate == pytest.approx(0, abs=0.06)
@@ -90,7 +90,7 @@ def test_easy_instances_are_called_so():
 
 def test_large_instances_get_uniform_shots_and_an_unproven_optimum():
     comparison = qubo.compare(qubo.benchmark_qubo(60, seed=0), {"qaoa": on_engine()}, seed=0)
-    assert row_of(comparison, "uniform shots (qaoa)")["decomposed"]
+    assert row_of(comparison, "uniform shots")["decomposed"]
     assert (comparison.trials["best_ratio"] <= 1).all()
     assert "not proven" in " ".join(comparison.notes)
     assert "sub-problems" in " ".join(comparison.notes)
@@ -128,3 +128,16 @@ def test_the_same_seed_gives_the_same_trials():
 def test_bad_input_is_named(instances, solvers, message):
     with pytest.raises(InputError, match=message):
         qubo.compare(instances, solvers)
+
+
+def test_time_to_solution_counts_angles_once_and_a_whole_simulation():
+    trials = qubo.compare(TIED, {"exact": qubo.ExactSolver()}, repeats=1, seed=0).trials[:1]
+    trials = trials.assign(p_optimum=0.9, seconds=10.0, angle_seconds=6.0)  # Two samples reach 99%.
+
+    def seconds(**columns):
+        summary = qubo.Comparison(trials.assign(**columns)).summary
+        return summary["seconds_to_solution"][0].estimate
+
+    assert seconds(samples=8, clock="SamplerV2") == pytest.approx(6 + 4 * 2 / 8)
+    assert seconds(samples=8, clock="simulator") == pytest.approx(10)
+    assert seconds(samples=1, clock="simulator", decomposed=True) == pytest.approx(20)

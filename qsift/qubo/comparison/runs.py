@@ -65,7 +65,7 @@ def _trials(
     problem: Qubo, solvers: Mapping[str, QuboSolver], streams: Iterable[seeds.Seed]
 ) -> list[dict[str, Any]]:
     runs: dict[tuple[str, int], Run] = {
-        (name, repeat): timed_run(solver, problem, stream)
+        (name, repeat): timed_run(name, solver, problem, stream)
         for repeat, stream in enumerate(streams)
         for name, solver in solvers.items()
     }
@@ -85,7 +85,7 @@ def _controls(solvers: Mapping[str, QuboSolver], problem: Qubo) -> dict[str, Qub
         control = replace(solver.uniform_control(), mixer=mixer)
         if control not in controls.values():
             kind = "uniform shots" if solver.decomposes(problem) else "depth 0"
-            controls[f"{kind} ({name})"] = control
+            controls[f"{kind} ({name})" if len(quantum) > 1 else kind] = control
     if taken := controls.keys() & solvers.keys():
         raise InputError(f"{min(taken)!r} is the name of a control; give that solver another")
     return controls

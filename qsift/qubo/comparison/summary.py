@@ -58,12 +58,7 @@ class Comparison:
 
 def _summarise(runs: pd.DataFrame) -> dict[str, Any]:
     needed = runs["p_optimum"].map(_samples_needed)
-    per_sample = (runs["seconds"] - runs["angle_seconds"]) / runs["samples"]
-    # Angles are found once for a problem, but anew in every read of a decomposition.
-    needed_seconds = np.where(
-        runs["decomposed"], needed * runs["seconds"], runs["angle_seconds"] + needed * per_sample
-    )
-    runs = runs.assign(sample_rate=1 / needed, solution_rate=1 / needed_seconds)
+    runs = runs.assign(sample_rate=1 / needed, solution_rate=1 / _seconds_needed(runs, needed))
     units = runs[[*_SHARES, *_MEANS, "sample_rate", "solution_rate"]]
     if runs["instance"].nunique() > 1:  # Runs on one instance are not independent.
         units = units.groupby(runs["instance"]).mean()
@@ -84,6 +79,15 @@ def _samples_needed(chance: float) -> float:
     if chance >= _CONFIDENCE:
         return 1.0
     return math.log1p(-_CONFIDENCE) / math.log1p(-chance) if chance else math.inf
+
+
+def _seconds_needed(runs: pd.DataFrame, samples: pd.Series) -> pd.Series:
+    share_of_run = samples / runs["samples"]
+    # A simulator computes the whole state however few shots are wanted.
+    share_of_run = share_of_run.where(runs["clock"] != "simulator", share_of_run.clip(lower=1))
+    # Angles are found once for a problem, but anew in every search by sub-problems.
+    once = runs["angle_seconds"].where(~runs["decomposed"], 0.0)
+    return once + share_of_run * (runs["seconds"] - once)
 
 
 def _share(shares: pd.Series, samples: int) -> Interval:

@@ -13,6 +13,7 @@ from qsift.arrays import Floats
 from qsift.qubo.exact import ExactSolver
 from qsift.qubo.problem import Qubo
 from qsift.qubo.qaoa.decomposition import fittest
+from qsift.qubo.qaoa.shots import SAMPLERS
 from qsift.qubo.selection import benchmark_qubo
 from qsift.qubo.solver import QuboResult, QuboSolver
 from qsift.qubo.states import count_feasible, random_energy
@@ -37,9 +38,11 @@ def warm_up(solver: QuboSolver, like: Qubo) -> None:
     solver.solve(Qubo(benchmark_qubo(4, seed=0).matrix, cardinality=cardinality), seed=0)
 
 
-def timed_run(solver: QuboSolver, problem: Qubo, seed: seeds.Seed) -> Run:
+def timed_run(name: str, solver: QuboSolver, problem: Qubo, seed: seeds.Seed) -> Run:
+    """Each name has random numbers of its own, whichever other solvers take part."""
+    stream = seeds.child(seeds.sequence(seed), *str(name).encode())
     started = time.perf_counter()
-    return Run(solver.solve(problem, seed=seed), time.perf_counter() - started)
+    return Run(solver.solve(problem, seed=stream), time.perf_counter() - started)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Reference:
 
     def optimal(self, energies: Floats) -> np.ndarray:
         """Which energies tie with the optimum, up to rounding."""
-        rounding = 1e-9 * (self.random - self.optimum) + 1e-14 * abs(self.optimum)
+        rounding = 1e-12 * (self.random - self.optimum) + 1e-14 * abs(self.optimum)
         return energies <= self.optimum + abs(rounding)
 
     def mean_ratio(self, energies: Floats) -> float:
@@ -87,7 +90,7 @@ class Reference:
             "evaluations": result.info.get("evaluations", 0),
             "angle_shots": result.info.get("angle_shots", 0),
             "cx": result.info.get("cx", 0),
-            "clock": "simulator" if "sampler" in result.info else "classical",
+            "clock": _clock(result),
             "seconds": run.seconds,
             "angle_seconds": result.info.get("angle_seconds", 0.0),
             "decomposed": result.info.get("decomposed", False),
@@ -96,6 +99,12 @@ class Reference:
             "exact": self.exact,
             "fittest_is_optimal": bool(self.optimal(problem.energies([fittest(problem)]))[0]),
         }
+
+
+def _clock(result: QuboResult) -> str:
+    """Whose time a run took. A `SamplerV2` may be hardware, so it goes by its own name."""
+    sampler = result.info.get("sampler", "classical")
+    return "simulator" if sampler in SAMPLERS else str(sampler)
 
 
 def _coverage(problem: Qubo, result: QuboResult) -> float:

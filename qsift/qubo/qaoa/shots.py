@@ -10,6 +10,7 @@ from qsift.arrays import Bits
 from qsift.errors import InputError, check_choice
 from qsift.qubo.qaoa.angles import Angles
 from qsift.qubo.qaoa.objective import Ansatz
+from qsift.qubo.states import random_states
 
 if TYPE_CHECKING:
     from qiskit.primitives import BaseSamplerV2
@@ -47,7 +48,9 @@ class ShotSource:
 
     def draw(self, ansatz: Ansatz, angles: Angles, shots: int, rng: np.random.Generator) -> Bits:
         """One measured string a row, in random order."""
-        if self.sampler == "engine" or ansatz.problem.size == 0:
+        if ansatz.problem.size == 0 or (self.sampler == "engine" and len(angles.gammas) == 0):
+            return random_states(ansatz.problem, shots, rng)  # Uniform shots need no state.
+        if self.sampler == "engine":
             return ansatz.engine.sample(angles.gammas, angles.betas, shots, rng)
         circuit = ansatz.circuit(angles.gammas, angles.betas)
         if self.sampler == "aer":

@@ -37,7 +37,10 @@ MAX_CIRCUIT_QUBITS = 200
 MAX_STEPS = 1_000_000
 
 _ROUNDS_PER_PASS = 6
-_COSTS = ("evaluations", "angle_shots", "shots", "angle_seconds", "shot_seconds")
+# How the `info` of the sub-problems becomes that of the whole.
+_ALIKE = ("qubits", "mixer", "depth", "sampler")
+_LARGEST = ("cx", "penalty")
+_SUMMED = ("evaluations", "angle_shots", "shots", "angle_seconds", "shot_seconds")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +102,7 @@ class QaoaSolver:
     def solve(self, problem: Qubo, *, seed: seeds.Seed = None) -> QuboResult:
         """`info` holds the angles and all that they and the shots cost."""
         rng = seeds.generator(seed)
-        choose_mixer(self.mixer, problem)
+        choose_mixer(self.mixer, problem)  # Refuses a bad problem before any work.
         if self.decomposes(problem):
             return self._solve_in_parts(problem, rng)
         return self._solve_whole(problem, rng)
@@ -159,16 +162,15 @@ class QaoaSolver:
         angles = "fixed" if self.angles == "auto" else self.angles
         inner = replace(self, angles=angles, shots=self.shots or PART_SHOTS)
         costs: Counter[str] = Counter()
-        info: dict[str, Any] = {"decomposed": True, "sub_problems": rounds, "cx": 0}
+        info: dict[str, Any] = {"decomposed": True, "sub_problems": rounds}
 
         def sample(part: Qubo) -> Bits:
             result = inner._solve_whole(part, rng)
-            costs.update({name: result.info[name] for name in _COSTS})
+            costs.update({name: result.info[name] for name in _SUMMED})
             info.update(
-                {name: result.info[name] for name in ("qubits", "mixer", "depth", "sampler")}
+                {name: result.info[name] for name in _ALIKE}, part_states=count_feasible(part)
             )
-            info["cx"] = max(info["cx"], result.info["cx"])
-            info["part_states"] = count_feasible(part)
+            info.update({name: max(info.get(name, 0), result.info[name]) for name in _LARGEST})
             return result.best
 
         best = improve_in_parts(problem, sample, variables=qubits, rounds=rounds, rng=rng)

@@ -69,7 +69,7 @@ def _sample(settings: Settings, seed: int) -> dict[str, Any]:
     reads = DEFAULT_SHOTS if settings.solver == "random" else CLASSICAL_READS
     solver = _solver(settings, reads=reads)
     warm_up(solver, problem)
-    timed = timed_run(solver, problem, seed)
+    timed = timed_run(settings.solver, solver, problem, seed)
     return {"stage": stage} | Reference.of(problem, [timed]).measure(timed)
 
 
