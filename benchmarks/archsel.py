@@ -171,8 +171,10 @@ def _time_searches(X, y):
 def _time_the_rest(X, y):
     size = f"{len(y):,} rows"
     choice = archsel.select_architecture(X, y, hidden=[8], n_init=2, seed=0)
-    yield Figure(f"Choice.fit, {size}", seconds(partial(choice.fit, X, y), repeats=1))
-    model = choice.fit(X, y, restarts=1)
+    ours = seconds(partial(choice.fit, X, y), repeats=1)
+    peer = seconds_once(lambda: network("default", 8, 0).fit(X, y)) * 8
+    yield Figure(f"Choice.fit, {size}", ours, "s", peer, "eight scikit-learn starts, sampled")
+    model = choice.fit(X, y)
     ours, peer = (
         seconds(lambda: archsel.pqm_scorer(model, X, y)),
         seconds(lambda: model.score(X, y)),

@@ -14,8 +14,12 @@ from qsift.archsel.folds import encode_labels
 from qsift.archsel.preprocessing import preprocessor
 from qsift.archsel.protocols import Protocol
 from qsift.archsel.ranking import Scores
-from qsift.errors import InputError, check_count
+from qsift.archsel.trainer import Training, train_like_sklearn
+from qsift.arrays import Floats, Indices
+from qsift.errors import InputError
 from qsift.sklearn_support import fit_quietly
+
+_STARTS = 8
 
 
 def architecture_name(hidden: Any) -> str:
@@ -46,10 +50,10 @@ class Choice:
         """The architectures within one paired standard error of the lowest E(X)."""
         return list(self.table.loc[self.table["tied"], "hidden"])
 
-    def fit(self, X: Any, y: Any, *, restarts: int = 5, seed: seeds.Seed = 0) -> Pipeline:
+    def fit(self, X: Any, y: Any, *, seed: seeds.Seed = 0) -> Pipeline:
         """A scikit-learn pipeline of the chosen architecture, fitted on all rows.
 
-        Of `restarts` networks it keeps the one with the lowest training loss. It predicts in the
+        Of several starts it keeps the one with the lowest training loss. It predicts in the
         labels of `y`, and can be pickled and then loaded without qsift.
         """
         table = as_table(X)
@@ -59,15 +63,27 @@ class Choice:
         classes, codes = encode_labels(y, len(table))
         prepare = preprocessor(table, self.columns, standardize=self.protocol.standardize)
         inputs = prepare.fit_transform(table)
-        settings = asdict(self.protocol.training)
-        networks = (
-            MLPClassifier(
-                tuple(np.atleast_1d(self.best).tolist()),
-                random_state=seeds.integer(child),
-                **settings,
-            )
-            for child in seeds.children(seed, check_count("restarts", restarts, limit=1000))
+        hidden, training = tuple(np.ravel(self.best).tolist()), self.protocol.training
+        state = _best_random_state(inputs, codes, hidden, training, seed)
+        network = MLPClassifier(hidden, random_state=state, **asdict(training))
+        fit_quietly(network, inputs, classes[codes])
+        return Pipeline([("prepare", prepare), ("network", network)])
+
+
+def _best_random_state(
+    inputs: Floats, codes: Indices, hidden: tuple[int, ...], training: Training, seed: seeds.Seed
+) -> int:
+    """Rehearse scikit-learn's fit from several starts: a small network can start out dead."""
+    losses = {}
+    for state in map(seeds.integer, seeds.children(seed, _STARTS)):
+        run = train_like_sklearn(
+            inputs,
+            codes,
+            inputs[:1],
+            classes=int(codes.max()) + 1,
+            hidden=hidden,
+            training=training,
+            random_state=state,
         )
-        fitted = (fit_quietly(network, inputs, classes[codes]) for network in networks)
-        best = min(fitted, key=lambda network: network.loss_)
-        return Pipeline([("prepare", prepare), ("network", best)])
+        losses[state] = np.inf if run.diverged[0] else run.losses[0]
+    return min(losses, key=losses.__getitem__)

@@ -33,13 +33,36 @@ def load(
 ) -> Data:
     """`named` lists the columns of each kind, and `reading` holds `read_table`'s options."""
     from qsift.archsel.columns import describe_columns
-    from qsift.tables.frames import find_column, read_table
 
     path = Path(source)
-    if ".dt" in [suffix.lower() for suffix in path.suffixes] or not (path.suffix or path.is_file()):
-        if target or groups or any(named.values()):
-            raise InputError("a PROBEN1 set has no named columns: drop --target and the like")
-        return _load_proben1(path)
+    if path.exists() and ".dt" not in map(str.lower, path.suffixes):
+        return _load_table(path, target, groups, named, reading)
+    X, y = _read_proben1(path)
+    if target or groups or any(named.values()):
+        raise InputError("a PROBEN1 set has no named columns: drop --target and the like")
+    return Data(X, y, None, {}, describe_columns(X), [])
+
+
+def _read_proben1(path: Path) -> tuple[Any, Any]:
+    from qsift.archsel.proben1 import PROBEN1, load_proben1, read_proben1
+
+    if path.is_file():
+        return read_proben1(path)
+    if str(path).lower() not in PROBEN1:
+        raise InputError(f"{path} is neither a file nor a PROBEN1 set ({', '.join(PROBEN1)})")
+    return load_proben1(str(path).lower())
+
+
+def _load_table(
+    path: Path,
+    target: str | None,
+    groups: str | None,
+    named: dict[str, list[str]],
+    reading: dict[str, Any],
+) -> Data:
+    from qsift.archsel.columns import describe_columns
+    from qsift.tables.frames import find_column, read_table
+
     as_text = [*named["category"], *named["ignore"], *filter(None, [groups])]
     table = read_table(path, text=as_text, **reading)
     if target is None:
@@ -47,23 +70,16 @@ def load(
         raise InputError(f"name the column of class labels with --target; the last are {names}")
     target = find_column(table, target, "--target")
     groups = groups and find_column(table, groups, "--groups")
+    if groups == target:
+        raise InputError("--groups and --target must be different columns")
     kinds = {find_column(table, name, f"--{kind}"): kind for kind in named for name in named[kind]}
     table, notes = _labelled_rows(table, target)
     X = table.drop(columns=[target, *filter(None, [groups])])
+    if X.empty:
+        raise InputError(f"{path} has no column to learn from, beside {target!r}")
     kinds = {name: kind for name, kind in kinds.items() if name in X}
     shared = table[groups] if groups else None
     return Data(X, table[target], shared, kinds, describe_columns(X, kinds), notes)
-
-
-def _load_proben1(path: Path) -> Data:
-    from qsift.archsel.columns import describe_columns
-    from qsift.archsel.proben1 import PROBEN1, load_proben1, read_proben1
-
-    name = str(path).lower()
-    if not path.suffix and name not in PROBEN1:
-        raise InputError(f"{path} is neither a file nor a PROBEN1 set ({', '.join(PROBEN1)})")
-    X, y = read_proben1(path) if path.suffix else load_proben1(name)
-    return Data(X, y, None, {}, describe_columns(X), [])
 
 
 def _labelled_rows(table: "pd.DataFrame", target: str) -> "tuple[pd.DataFrame, list[str]]":

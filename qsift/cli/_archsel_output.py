@@ -121,10 +121,10 @@ def _show_choice(choice: "Choice") -> None:
         [architecture_name(row.hidden), row.parameters, *_score_cells(row)]
         for row in choice.table.itertuples()
     ]
-    output.table(["hidden", "weights", "accuracy %", "E(X)", "one shot", ""], rows)
+    output.table(["hidden", "weights", "accuracy %", "E(X)", "1 shot", ""], rows)
     accuracy = choice.table.loc[choice.table["chosen"], "accuracy"].item()
     output.say(
-        "[ ]: 95% interval over the folds. One shot: how often the paper's rule picks it.\n"
+        "[ ]: 95% interval over the folds. 1 shot: how often the paper's rule picks it.\n"
         f"\nChosen: hidden {architecture_name(choice.best)}, with {accuracy:.1%} accuracy "
         f"(the majority class gives {choice.majority_accuracy:.1%})."
     )

@@ -128,7 +128,7 @@ def test_any_labels_give_the_same_scores_and_are_predicted(choice, names):
     labels = pd.Series(names)[y]
     found = select(y=labels)
     pd.testing.assert_frame_equal(found.table, choice.table)
-    predicted = found.fit(X, labels, restarts=1).predict(X).tolist()
+    predicted = found.fit(X, labels).predict(X).tolist()
     assert np.mean(np.array(predicted) == labels) > 0.9
     assert type(predicted[0]) is type(names[0])
 
@@ -185,6 +185,12 @@ def test_the_fitted_pipeline_loads_without_qsift(tmp_path):
     assert printed.split() == labels.tolist()
     with pytest.raises(InputError, match="columns that the choice was made on"):
         found.fit(frame[["size", "colour", "id"]], labels)
+
+
+def test_the_fitted_network_is_never_one_of_the_poor_starts():
+    found = select(hidden=[(1, 1)], n_init=50)
+    assert found.table["accuracy"][0] < 0.75  # Many of these start out dead.
+    assert min(found.fit(X, y, seed=seed).score(X, y) for seed in range(4)) > 0.8
 
 
 def test_the_three_methods_agree(choice):

@@ -92,8 +92,9 @@ def test_training_in_superposition_finds_that_xor_needs_the_product_unit(cli, tm
         ("pets.csv --target lable", "Did you mean 'Label'"),
         ("pets.csv --target weight", "continuous"),
         ("missing.csv --target label", "missing.csv"),
-        ("canser", "neither a file nor a PROBEN1 set (cancer"),
-        ("cancer --target y", "no named columns"),
+        ("pets.csv --target label --groups LABEL", "different columns"),
+        ("canser --target y", "neither a file nor a PROBEN1 set (cancer"),
+        ("set.dt --target y", "no named columns"),
         ("pets.csv --target label --hidden 3x", "--hidden"),
         ("pets.csv --target label --hidden 1..999x1..999x1..999", "past the limit"),
         ("pets.csv --target label --cv 100", "90 rows cannot fill 100 folds"),
@@ -107,7 +108,9 @@ def test_training_in_superposition_finds_that_xor_needs_the_product_unit(cli, tm
         ("pets.csv --target label --circuit", "column 'weight'"),
     ],
 )
-def test_bad_input_exits_with_its_cause(cli, pets, arguments, cause):
+def test_bad_input_exits_with_its_cause(cli, pets, tmp_path, arguments, cause):
+    header = "bool_in=1 real_in=0 bool_out=1 real_out=0 training_examples=1 validation_examples=0"
+    (tmp_path / "set.dt").write_text("\n".join([*header.split(), "test_examples=0", "1 0"]))
     done = cli("archsel", *arguments.split(), "--json")
     assert (done.code, done.stdout) == (2, "")
     assert cause in done.stderr
