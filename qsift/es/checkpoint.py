@@ -32,11 +32,12 @@ class Checkpoint:
         self._synced = -np.inf
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a+b") as file:
-                file.seek(0)
-                self._lines = self._read(file)
+            self._lines = self._read()
         except OSError as error:
             raise InputError(f"checkpoint {self.path} cannot be used: {error.strerror}") from error
+        self._size = sum(map(len, self._lines))
+        torn = self._lines and not self._lines[-1].endswith(b"\n")
+        self._torn_bytes = len(self._lines.pop()) if torn else 0  # A process died while writing.
         self.header = self._parse(1) if self._lines else header
         if not self._lines:
             self.append([{"format": FORMAT, "version": VERSION, **header}])
@@ -72,22 +73,22 @@ class Checkpoint:
         with self.path.open("ab") as file:
             if file.tell() != self._size:
                 raise InputError(f"something else changed {self.path}; give each run its own file")
+            if self._torn_bytes:
+                self._size, self._torn_bytes = file.truncate(self._size - self._torn_bytes), 0
             self._size += file.write(text)
             if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
                 file.flush()
                 os.fsync(file.fileno())
                 self._synced = time.monotonic()
 
-    def _read(self, file: Any) -> list[bytes]:
-        opening = json.dumps({"format": FORMAT, "version": 0}).encode()[:-2]
-        if not opening.startswith(file.read(len(opening))):
-            raise InputError(f"{self.path} exists and is not a checkpoint; name another file")
-        file.seek(0)
-        lines: list[bytes] = file.readlines()
-        self._size = file.tell()
-        if lines and not lines[-1].endswith(b"\n"):  # The process died while writing this line.
-            self._size = file.truncate(self._size - len(lines.pop()))
-        return lines
+    def _read(self) -> list[bytes]:
+        opening = json.dumps({"format": FORMAT, "version": 0}).encode().removesuffix(b"0}")
+        with self.path.open("a+b") as file:
+            file.seek(0)
+            if not opening.startswith(file.read(len(opening))):
+                raise InputError(f"{self.path} exists and is not a checkpoint; name another file")
+            file.seek(0)
+            return file.readlines()
 
     def _parse(self, number: int) -> Event:
         try:

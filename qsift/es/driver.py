@@ -24,7 +24,6 @@ class Driver:
         """The open generation."""
         self.fitness = np.empty(0)
         """NaN in each slot that is still open."""
-        self.exhausted = False
         self._open = 0
         self._strategy = strategy
         self._search: Search[None] | None = None
@@ -71,11 +70,11 @@ class Driver:
         budget, self.run.budget = self.run.budget, checkpoint.header["budget"]
         unasked: list[Event] = []
         for event in checkpoint.events():
-            if "unit" not in event:
-                self.run.budget = event.get("budget", self.run.budget)
-                if "restart" in event:
-                    self._restart(unasked)
-                    unasked = []
+            if "budget" in event:
+                self.run.budget = event["budget"]
+            elif "restart" in event:
+                self._restart(unasked)
+                unasked = []
             elif len(event["unit"]) != self.run.space.dimensions:
                 raise InputError(f"{checkpoint.path} holds a point of the wrong length")
             elif unasked or not self._is_asked(event):
@@ -122,16 +121,14 @@ class Driver:
         assert search is not None
         try:
             with np.errstate(all="ignore"):  # Strategies compute with infinite fitness.
-                self.points = next(search) if fitness is None else search.send(fitness)
+                points = next(search) if fitness is None else search.send(fitness)
         except StopIteration:
-            self.exhausted = True
-        self._search = search
-        self._open = len(self.points)
-        self.fitness = np.full(self._open, np.nan)
-        if not self.exhausted and not (
-            self._open and np.abs(self.points - 0.5).max(initial=0) <= 0.5
-        ):
+            self._search = search
+            return
+        if not (len(points) and np.abs(points - 0.5).max(initial=0) <= 0.5):
             raise InputError("the strategy proposed no points, NaN, or points outside the unit box")
+        self.points, self.fitness = points, np.full(len(points), np.nan)
+        self._open, self._search = len(points), search
 
     def _close_generation(self) -> None:
         if self._open < len(self.points):

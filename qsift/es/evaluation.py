@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
@@ -15,6 +16,8 @@ Objective = Callable[[Any], Any]
 
 Task = tuple[list[int], Any]
 """Slots, and the argument that evaluates them."""
+Outcome = tuple[list[int], Any]
+"""Slots, and what the objective returned or raised."""
 
 
 class Evaluator(contextlib.ExitStack):
@@ -82,14 +85,17 @@ class Evaluator(contextlib.ExitStack):
         rest = itertools.takewhile(lambda _: not (self._failing or self.out_of_time), tasks[1:])
         return itertools.chain(tasks[:1], rest)
 
-    def _outcomes(self, tasks: Iterator[Task]) -> Iterator[tuple[list[int], Any]]:
+    def _outcomes(self, tasks: Iterator[Task]) -> Iterator[Outcome]:
         if self._parallel is None:
             return (_call(self._objective, *task) for task in tasks)
-        calls = ((_call_in_worker, (self._objective, *task), {}) for task in tasks)
-        return iter(self._parallel(calls))
+        import joblib
+
+        call = joblib.delayed(_call_in_worker)
+        outcomes: Iterator[Outcome] = self._parallel(call(self._objective, *task) for task in tasks)
+        return outcomes
 
 
-def _call(objective: Objective, slots: list[int], argument: Any) -> tuple[list[int], Any]:
+def _call(objective: Objective, slots: list[int], argument: Any) -> Outcome:
     """Return the error instead of raising it, which would make joblib drop finished work."""
     try:
         return slots, objective(argument)
@@ -97,9 +103,7 @@ def _call(objective: Objective, slots: list[int], argument: Any) -> tuple[list[i
         return slots, error
 
 
-def _call_in_worker(objective: Objective, slots: list[int], argument: Any) -> tuple[list[int], Any]:
-    import traceback
-
+def _call_in_worker(objective: Objective, slots: list[int], argument: Any) -> Outcome:
     slots, outcome = _call(objective, slots, argument)
     if isinstance(outcome, Exception):  # Pickling loses the traceback.
         outcome.add_note("In the worker:\n" + "".join(traceback.format_tb(outcome.__traceback__)))

@@ -88,16 +88,15 @@ class _Searches:
         wanted = 8 * usual * _WIDE_GROWTH ** min(self.wide_runs, 20)
         affordable = run.remaining / (60 + 10 * dimensions)
         offspring = int(max(usual, min(wanted, affordable, MAX_POPULATION)))
-        start = run.best(_REFINED_STEP)
-        if self.wide_runs:
-            start = self.parents.take(run.rng.integers(len(self.parents.fitness), size=1))
+        points = self.parents.points
+        centre = run.rng.choice(points) if self.wide_runs else points.mean(axis=0)
         self.wide_runs += 1
-        yield from self._adapt(start, _WIDE_STEP, offspring, local=False)
+        yield from self._adapt(centre, _WIDE_STEP, offspring, local=False)
 
     def search_nearby(self) -> Search[None]:
         step = 10 ** self.run.rng.uniform(-2.5, -1)
         offspring = 3 * usual_offspring(self.run.space.dimensions) // 2
-        yield from self._adapt(self.run.best(_REFINED_STEP), step, offspring, local=True)
+        yield from self._adapt(self.run.best(step).points[0], step, offspring, local=True)
 
     def keep(self, end: Population) -> None:
         """Let the end of a local search compete with the parents."""
@@ -105,9 +104,9 @@ class _Searches:
             self.run.refined.append(end)
             self._select(end)
 
-    def _adapt(self, start: Population, step: float, offspring: int, local: bool) -> Search[None]:
+    def _adapt(self, centre: Floats, step: float, offspring: int, local: bool) -> Search[None]:
         search = adapt_covariance(
-            self.run, start, step=step, offspring=offspring, local=local, racing=True
+            self.run, centre, step=step, offspring=offspring, local=local, racing=True
         )
         self.keep((yield from search))
 

@@ -21,11 +21,13 @@ _ENOUGH = 1e-10  # A descent ends when a step gains only this share of what all 
 class ManyOptima(Selecting):
     """Selects good and distinct points away from the optima it knows, and refines every one.
 
-    The candidates are uniform points and recombinations of those optima.
+    The candidates are uniform points and recombinations of those optima. By default a quarter
+    are selected.
     """
 
     def search(self, run: Run) -> Search[None]:
-        size, offspring = self.sizes(min(max(math.isqrt(run.budget) // 2, 8), 50))
+        _, offspring = self.sizes(min(max(math.isqrt(run.budget) // 2, 8), 50))
+        size = self.parents or max(1, offspring // 4)
         pool = yield from run.first_population(offspring, _STEP)
         has_gradient = yield from _has_gradient(run, pool)
         known = np.empty((0, run.space.dimensions))
@@ -55,7 +57,7 @@ def _has_gradient(run: Run, pool: Population) -> Search[bool]:
         return False
     start = pool.take(np.flatnonzero(np.isfinite(pool.fitness))[:3][-1:])  # x0 may be an optimum.
     move = np.copysign(1e-7, 0.5 - start.points) * run.rng.random(run.space.dimensions)
-    once, twice = (yield start.points + [[1], [2]] * move) - start.fitness[0]
+    once, twice = (yield start.points + np.vstack([move, 2 * move])) - start.fitness[0]
     return bool(abs(twice - 2 * once) < 0.01 * abs(once))
 
 

@@ -23,14 +23,19 @@ def distinct_optima(
 
     It needs no better neighbour, and enough worse ones to surround it.
     """
+    from scipy.spatial import KDTree
+
+    if not space.dimensions:
+        return candidates.fittest(1)
     candidates = candidates.fittest(len(candidates.fitness))
-    centres, evaluated = space.snap(candidates.points), space.snap(points)
+    centres, evaluated = space.snap(candidates.points), KDTree(space.snap(points))
+    radius = _NEIGHBOURHOOD * np.sqrt(space.dimensions)
     enough = space.dimensions - len(space.discrete) + 1
     kept = [0]
     for row, centre in enumerate(centres):
         if neighbours(centres[kept], centre).any():
             continue
-        rise = fitness[neighbours(evaluated, centre)] - candidates.fitness[row]
+        rise = fitness[evaluated.query_ball_point(centre, radius)] - candidates.fitness[row]
         if (rise >= 0).all() and (rise > 0).sum() >= enough:
             kept.append(row)
     return candidates.take(np.array(kept))

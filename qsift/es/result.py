@@ -42,7 +42,8 @@ class History:
         """Each generation's root mean variance over the coordinates; 0.29 for uniform points."""
         generations = np.split(self.space.snap(self.unit), self.evaluations[:-1])
         variances = np.array([points.var(axis=0).sum() for points in generations])
-        return np.sqrt(variances / max(1, self.space.dimensions))
+        diversity: Floats = np.sqrt(variances / max(1, self.space.dimensions))
+        return diversity
 
     @property
     def differing_share(self) -> float:
@@ -92,7 +93,7 @@ class Result:
     def parents(self) -> Point:
         """The last parents, best first: an array of rows, or a list of dicts.
 
-        A best point that was found after they were selected takes the place of the worst.
+        If `x` is better than all of them, it takes the place of the worst.
         """
         return self._decode(self._parents)
 
@@ -143,7 +144,7 @@ def summarise(driver: Driver, stop: str | None) -> Result:
     row = int(fitness.argmin())
     best = Population(unit[[row]], fitness[[row]], np.zeros(1))
     parents = run.parents or best
-    if run.selections and row >= np.r_[0, ends][run.selections[-1].generation]:
+    if best.fitness[0] < parents.fitness[0]:
         parents = best.join(parents).take(slice(len(parents.fitness)))
     candidates = best.join(parents, *run.refined)
     x = run.space.decode(best.points)[0]

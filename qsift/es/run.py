@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -32,21 +32,21 @@ class Population(NamedTuple):
     fitness: Floats
     steps: Floats
 
-    def take(self, rows: Indices | slice) -> Self:
+    def take(self, rows: Indices | slice) -> "Population":
         """The individuals in `rows`."""
-        return self._make(column[rows] for column in self)
+        return Population(self.points[rows], self.fitness[rows], self.steps[rows])
 
-    def join(self, *others: Self) -> Self:
+    def join(self, *others: "Population") -> "Population":
         """All these populations, this one first."""
-        return self._make(map(np.concatenate, zip(self, *others, strict=True)))
+        return Population(*map(np.concatenate, zip(self, *others, strict=True)))
 
-    def fittest(self, count: int) -> Self:
+    def fittest(self, count: int) -> "Population":
         """The `count` best, best first."""
         return self.take(np.argsort(self.fitness, kind="stable")[:count])
 
-    def moved_to(self, point: Floats, fitness: float) -> Self:
+    def moved_to(self, point: Floats, fitness: float) -> "Population":
         """The first individual, with its step, at another point."""
-        return self._make((np.array([point]), np.array([fitness]), self.steps[:1]))
+        return Population(np.array([point]), np.array([fitness]), self.steps[:1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +142,7 @@ class Strategy(Protocol):
 
 def _as_rows(chosen: object, size: int) -> Indices:
     rows = np.asarray(chosen)
-    if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu") or (rows >= size).any():
+    whole = rows.ndim == 1 and (rows.dtype.kind in "iu" or not rows.size)
+    if not whole or ((rows < 0) | (rows >= size)).any():
         raise InputError(f"a selection must return row numbers below {size}, not {chosen!r}")
     return np.sort(rows).astype(np.int64)

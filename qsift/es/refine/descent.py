@@ -42,7 +42,7 @@ def descend(
     point, trail = start.points[0], [float(start.fitness[0])]
     inward = np.diag(np.where(point[real] < 0.5, _LONGEST_PROBE, -_LONGEST_PROBE))
     slope = yield from _gradient(point, trail[0], real, inward)
-    uphill = _spread(point, real, slope / np.linalg.norm(slope))
+    uphill = _spread(point, real, slope / math.hypot(*slope))
     if smooth_only and not (
         yield from _is_smooth(point, trail[0], uphill, _spread(point, real, slope))
     ):
@@ -79,7 +79,7 @@ def _gradient(point: Floats, fitness: float, real: Indices, moves: Floats) -> Se
     if not (np.abs(made.diagonal()) > 0).all():
         raise np.linalg.LinAlgError("a probe is too short to move the point")
     rises = (yield probes) - fitness
-    return np.linalg.solve(made, np.where(np.isinf(rises), 0, rises))
+    return np.asarray(np.linalg.solve(made, np.where(np.isinf(rises), 0, rises)), dtype=float)
 
 
 def _probe_moves(point: Floats, hessian: Floats, gain: float, fitness: float) -> Floats:
