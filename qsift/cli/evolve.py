@@ -107,6 +107,7 @@ def evolve(
         n_jobs=jobs,
         on_error="skip" if skip_errors else "raise",
         checkpoint=checkpoint,
+        name=objective.name,
     )
     summary = _summary(objective, found) | {"seed": seed, "plot": plot, "policy": policy}
     if environment:

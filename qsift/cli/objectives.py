@@ -56,7 +56,7 @@ def find_objective(
     if not isinstance(found, Problem):
         _check_takes_one_point(name, found)
         space = read_space(parameters, bounds, dimension)
-        return Objective(name, function, space, maximize, vectorized)
+        return Objective(name.replace(".py:", ":"), function, space, maximize, vectorized)
     if parameters or bounds is not None or maximize:
         raise InputError(
             f"{name} has its own space and direction: leave out --param, --bounds and --maximize"

@@ -60,7 +60,7 @@ def from_ioh(source: Any) -> Problem:
 
 
 def _all_at_once(source: Any, kind: np.dtype[Any], points: Floats) -> Floats:
-    return np.asarray(source(points.astype(kind).tolist()), dtype=float)
+    return np.asarray(source(np.ascontiguousarray(points, kind)), dtype=float)
 
 
 def bbob(number: int, dimension: int, *, instance: int = 1) -> Problem:
