@@ -48,7 +48,7 @@ def bench_tables(quick: bool) -> Iterator[Figure]:
         for name, cell in zip(problems.FUNCTIONS, cells, strict=True):
             errors = [
                 error(problems.function(name, dimension, shift=seed if shifted else None), seed)
-                for seed in seeds(2 if quick else 20)
+                for seed in seeds(2 if quick else 10)
             ]
             label = f"{name}, d={dimension}{', shifted' if shifted else ''}"
             yield Figure(label, np.mean(errors), "error", cell, "best cell")
@@ -72,9 +72,9 @@ def ipop_error(problem, seed: int, budget: int) -> float:
 
 
 def bench_bbob(quick: bool) -> Iterator[Figure]:
-    """The share of 51 targets from 1e2 to 1e-8, over 24 functions and 10 instances."""
-    instances = range(FIRST_INSTANCE, FIRST_INSTANCE + (1 if quick else 10))
-    for budget, dimension in [(200, 5), (10_000, 5), (10_000, 20)]:
+    """The share of 51 targets from 1e2 to 1e-8, over 24 functions and 5 or 10 instances."""
+    for budget, dimension, count in [(200, 5, 10), (10_000, 5, 10), (10_000, 20, 5)]:
+        instances = range(FIRST_INSTANCE, FIRST_INSTANCE + (1 if quick else count))
         ours, peer = [], []
         for number, instance in itertools.product(range(1, 25), instances):
             problem = problems.bbob(number, dimension, instance=instance)
@@ -163,12 +163,11 @@ def bench_selection(quick: bool) -> Iterator[Figure]:
     for strategy in ("default", "self-adaptive"):
         tests = []
         for dimension, name in itertools.product(BEST_CELLS, problems.FUNCTIONS):
-            runs = [(problems.function(name, dimension, shift=s), s) for s in seeds(20)]
+            runs = [
+                (problems.function(name, dimension, shift=s), s) for s in seeds(3 if quick else 12)
+            ]
             ours, ranked = (
-                [
-                    error(*run, strategy=strategy, selection=part)
-                    for run in runs[: 3 if quick else 20]
-                ]
+                [error(*run, strategy=strategy, selection=part) for run in runs]
                 for part in (None, es.RankSelection())
             )
             tests.append(stats.paired_test(ours, ranked))
@@ -242,7 +241,7 @@ def bench_api(quick: bool) -> Iterator[Figure]:
     """A cheap objective through each interface, so that the time is nearly all overhead."""
     for dimension, budget in [(10, 2000)] if quick else [(10, 2000), (10, 20_000), (100, 2000)]:
         yield from time_interfaces(dimension, budget)
-    for sampler, generations in [("engine", 100), ("aer", 3)]:
+    for sampler, generations in [("engine", 100), ("aer", 2)]:
         selection = es.QuboSelection(qubo.QaoaSolver(sampler=sampler))
         options = {"strategy": "qa-es-plus", "selection": selection, "budget": 100 * generations}
         run = partial(solve, problems.function("rastrigin", 20), FIRST_SEED, **options)

@@ -69,7 +69,7 @@ class Checkpoint:
 
     def append(self, events: Iterable[Event]) -> None:
         """Write events so that they outlive the process, and within a second a power cut too."""
-        text = "".join(json.dumps(event, allow_nan=False) + "\n" for event in events).encode()
+        text = "".join(json.dumps(event) + "\n" for event in events).encode()
         with self.path.open("ab") as file:
             if file.tell() != self._size:
                 raise InputError(f"something else changed {self.path}; give each run its own file")
@@ -94,7 +94,7 @@ class Checkpoint:
         try:
             event = json.loads(self._lines[number - 1])
             valid = _is_header(event) if number == 1 else _is_event(event)
-        except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
             valid = False
         if not valid:
             raise InputError(f"line {number} of {self.path} is damaged; mend or delete that line")
@@ -110,8 +110,8 @@ def _is_header(header: Any) -> bool:
 
 
 def _is_event(event: Any) -> bool:
-    if "unit" in event:
+    if event.keys() == {"slot", "unit", "value"}:
         inside = all(0 <= coordinate <= 1 for coordinate in event["unit"])
         value_fits = event["value"] is None or np.isfinite(event["value"] + 0.0)
         return bool(inside and value_fits and isinstance(event["slot"], int | None))
-    return event == {"restart": True} or isinstance(event["budget"], int)
+    return event == {"restart": True} or (len(event) == 1 and isinstance(event["budget"], int))

@@ -64,9 +64,11 @@ class Evaluator(contextlib.ExitStack):
                     failure, self._failing = failure or outcome, True
                     continue
                 outcome = [math.nan] * len(slots)
-            elif not self._vectorized:
-                outcome = [outcome]
-            driver.fill(slots, as_values(outcome, len(slots)))
+            elif self._vectorized:
+                outcome = as_values(outcome, len(slots))
+            else:
+                outcome = [outcome] if isinstance(outcome, float) else as_values([outcome], 1)
+            driver.fill(slots, outcome)
             if progress:
                 progress(driver.evaluations, driver.run.budget)
         if failure:

@@ -27,7 +27,7 @@ _HOPE = 5  # ...and how many times that gain it may trail the best point.
 class Hybrid(Selecting):
     """A few self-adaptive generations and a search along the axes, then four searches in turns.
 
-    They are quasi-Newton descent, CMA-ES over the whole box from a selected parent, CMA-ES around
+    They are quasi-Newton descent, CMA-ES over the whole box from the parents, CMA-ES around
     the best point, and more generations. One that improves the best point earns more turns, and
     where each ends is a candidate in the next selection.
     """

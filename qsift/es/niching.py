@@ -19,10 +19,10 @@ _ENOUGH = 1e-10  # A descent ends when a step gains only this share of what all 
 
 @dataclass(frozen=True, kw_only=True)
 class ManyOptima(Selecting):
-    """Selects good and distinct points away from the optima it knows, and refines every one.
+    """Selects good and distinct points, refines every one of them, and repeats.
 
-    The candidates are uniform points and recombinations of those optima. By default a quarter
-    are selected.
+    The candidates are uniform points and recombinations of the optima found so far. By default
+    a quarter are selected.
     """
 
     def search(self, run: Run) -> Search[None]:
@@ -69,5 +69,7 @@ def _refine(run: Run, start: Population, known: Floats, has_gradient: bool) -> S
     if has_gradient:
         return (yield from descend(run, start, first_move=_STEP, give_up=is_done))
     offspring = usual_offspring(run.space.dimensions)
-    search = adapt_covariance(run, start, step=_STEP, offspring=offspring, local=True, racing=False)
+    search = adapt_covariance(
+        run, start.points[0], step=_STEP, offspring=offspring, local=True, racing=False
+    )
     return start.join((yield from search)).fittest(1)

@@ -127,8 +127,10 @@ class Run:
         differs = bool((candidates.fitness[ranks] > candidates.fitness[: len(ranks)]).any())
         self.selections.append(SelectionRecord(self.archive.generations, size, ranks, differs))
         # The printed QUBO sometimes selects nobody. Then everybody breeds.
-        self.parents = candidates.take(ranks) if len(ranks) else candidates
-        return self.parents
+        parents = candidates.take(ranks) if len(ranks) else candidates
+        if size:
+            self.parents = parents
+        return parents
 
 
 @runtime_checkable

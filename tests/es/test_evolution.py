@@ -163,6 +163,18 @@ def test_failures_are_counted_and_kept_out_of_the_qubo(strategy, bad):
     assert all(np.isfinite(fitness).all() for _, fitness in recorder.calls)
 
 
+@pytest.mark.parametrize("strategy", es.PRESETS)
+def test_one_success_among_failures_is_the_result(strategy):
+    calls = itertools.count(1)
+    found = run(
+        lambda x: 3.0 if next(calls) == 150 else np.nan,
+        strategy=strategy,
+        budget=700,
+        vectorized=False,
+    )
+    assert (found.fun, found.failures, found.parent_values.tolist()) == (3.0, 699, [3.0])
+
+
 def test_all_individuals_may_be_equal():
     optimizer = es.Optimizer(BOX, budget=300, seed=0, strategy="qa-es-comma", offspring=12)
     optimizer.add([[1, 1, 1, 1]] * 12, [0.0] * 12)

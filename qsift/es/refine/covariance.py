@@ -24,7 +24,7 @@ def usual_offspring(dimensions: int) -> int:
 
 def adapt_covariance(
     run: Run,
-    start: Population,
+    centre: Floats,
     *,
     step: float,
     offspring: int,
@@ -39,9 +39,9 @@ def adapt_covariance(
 
     dimensions = run.space.dimensions
     kind = cmaes.CMA if dimensions <= MAX_FULL_COVARIANCE else cmaes.SepCMA
-    search = kind(_out_of_box(start.points[0]), step, population_size=offspring, seed=0)
+    search = kind(_out_of_box(centre), step, population_size=offspring, seed=0)
     window = 5 + math.ceil(10 * dimensions / offspring)
-    best = start.moved_to(start.points[0], math.inf)
+    best = Population(centre[None], np.array([math.inf]), np.array([step]))
     lows: list[float] = []
     medians: list[float] = []
     while True:
