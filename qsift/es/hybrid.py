@@ -100,7 +100,8 @@ class _Searches:
 
     def keep(self, end: Population) -> None:
         """Let the end of a local search compete with the parents."""
-        if np.isfinite(end.fitness[0]):
+        is_parent = (self.parents.points == end.points).all(axis=1).any()
+        if np.isfinite(end.fitness[0]) and not is_parent:
             self.run.refined.append(end)
             self._select(end)
 

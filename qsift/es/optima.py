@@ -30,7 +30,7 @@ def distinct_optima(
     candidates = candidates.fittest(len(candidates.fitness))
     centres, evaluated = space.snap(candidates.points), KDTree(space.snap(points))
     radius = _NEIGHBOURHOOD * np.sqrt(space.dimensions)
-    enough = space.dimensions - len(space.discrete) + 1
+    enough = space.dimensions - len(space.discrete) + 10  # A few could all lie uphill by chance.
     kept = [0]
     for row, centre in enumerate(centres):
         if neighbours(centres[kept], centre).any():
