@@ -3,7 +3,8 @@
 import difflib
 import importlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from types import ModuleType
 
@@ -18,6 +19,15 @@ class LimitError(InputError):
 
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put `source`, such as a file's path, in front of the input errors raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{source}: {error}") from error
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

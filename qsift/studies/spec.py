@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qsift import references
-from qsift.errors import InputError, check_choice, check_count, check_number
+from qsift.errors import InputError, check_choice, check_count, check_number, naming
 from qsift.studies.kind import Kind
 from qsift.tables.text import FilePath, read_text
 
@@ -41,12 +41,11 @@ def load_study(study: FilePath, *, quick: bool = False) -> Study:
     if not path.is_file() and not path.suffix:
         path = BUILT_IN[check_choice("built-in study", str(study), BUILT_IN)]
     source = read_text(path)
-    try:
-        return _parse(source, path.stem, quick)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{study} is not valid TOML: {error}") from error
-    except InputError as error:
-        raise type(error)(f"{study}: {error}") from error
+    with naming(study):
+        try:
+            return _parse(source, path.stem, quick)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"not valid TOML: {error}") from error
 
 
 def find_kind(name: str) -> Kind[Any]:

@@ -4,8 +4,8 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from qsift.arrays import Floats
-from qsift.errors import InputError, check_choice
+from qsift.errors import InputError, check_choice, naming
 from qsift.tables.layout import SPACES, Layout, find_layout
 from qsift.tables.numbers import as_numbers, decimal_mark, looks_numeric
 from qsift.tables.text import FilePath, read_delimited
@@ -38,7 +38,7 @@ def read_table(
     called "column 1", "column 2" and so on.
     """
     content, delimiter = read_delimited(path, delimiter, sheet)
-    with _naming(path):
+    with naming(path):
         return _typed_table(content, find_layout(content, delimiter, header), decimal, text)
 
 
@@ -51,7 +51,7 @@ def read_matrix(
 ) -> Floats:
     """A square matrix. Its shape shows whether it has names above it or on its left."""
     content, delimiter = read_delimited(path, delimiter, sheet)
-    with _naming(path):
+    with naming(path):
         layout = find_layout(content, delimiter, header=False)
         if not any(map(looks_numeric, layout.first_row)) or not layout.first_row[0]:
             layout = replace(layout, header=True)
@@ -88,14 +88,6 @@ def _find_name(names: Sequence[str], name: str, option: str) -> str:
 
 def _name_key(name: str) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
-@contextmanager
-def _naming(path: FilePath) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from error
 
 
 def _typed_table(
@@ -158,6 +150,8 @@ def _parse(
             float_precision="round_trip",
             low_memory=False,
         )
+    except OverflowError as error:
+        raise InputError("a number has too many digits; read its column with --text") from error
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(

@@ -120,6 +120,7 @@ def test_ambiguity_names_the_option_that_settles_it(
         ("x,y\n1,5,2\n2,5,3\n", "header has 2 names"),
         ("x,y\n" + "1,2\n" * 99 + "1,2,3\n", "line 100"),
         ("name,y\na,1\nb,2\nTotal,3\n", "totals"),
+        ("x,y\n1," + "9" * 400, "too many digits"),
         ("name,x,y\na,1,2\nb,2,3\nSource: me\n", "last row.*note"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
     ],

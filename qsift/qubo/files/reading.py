@@ -1,12 +1,10 @@
 """Tell the formats of QUBO files apart."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from qsift import tables
-from qsift.errors import InputError, check_choice, check_count
+from qsift.errors import InputError, check_choice, check_count, naming
 from qsift.qubo.files.contents import QuboFile
 from qsift.qubo.files.triplets import parse_mdplib, parse_orlib
 from qsift.qubo.problem import Qubo
@@ -52,7 +50,7 @@ def read_qubo(
     if format == "matrix":
         matrix = tables.read_matrix(path, delimiter=delimiter, decimal=decimal, sheet=sheet)
         return QuboFile(Qubo(matrix), range(len(matrix)), format)
-    with _naming(f"{path}, read as {format}"):
+    with naming(f"{path}, read as {format}"):
         if format == "dimod":
             return _read_model(path, None if binary else text)
         lines = _lines(text)
@@ -82,11 +80,3 @@ def _read_model(path: Path, text: str | None) -> QuboFile:
     if text.lstrip().startswith("{"):
         return models.parse_json(text)
     return models.parse_coo(_lines(text))
-
-
-@contextmanager
-def _naming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{source}: {error}") from error
