@@ -35,11 +35,11 @@ class Outcome:
 @pytest.fixture
 def cli(capsys):
     """Run a qsift command in this process: cli("check", "01", "--probe", "11")."""
-    from qsift.cli.main import main
+    from qsift.cli.main import execute
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
+            execute([str(argument) for argument in arguments])
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from qsift import __version__
-from qsift.cli import archsel, check, circuit, compare, evolve, output, report, run, solve, tour
+from qsift.cli import (
+    archsel,
+    check,
+    circuit,
+    compare,
+    evolve,
+    interrupts,
+    output,
+    report,
+    run,
+    solve,
+    tour,
+)
 from qsift.errors import InputError, MissingExtraError
 
 BAD_INPUT = 2
@@ -46,10 +58,24 @@ def options(
     """Probabilistic quantum memories and QUBO-selected evolution strategies, all simulated."""
 
 
-def main(arguments: list[str] | None = None) -> None:
+def execute(arguments: list[str]) -> None:
     """Run one command. Exit codes: 0 done, 1 a check failed, 2 bad input, 130 Ctrl-C."""
     try:
         app(arguments, prog_name="qsift")
     except (InputError, MissingExtraError, OSError) as error:
         output.note(f"error: {error}")
         sys.exit(BAD_INPUT)
+    except MemoryError:
+        output.note("error: out of memory; try a smaller input or fewer --jobs")
+        sys.exit(BAD_INPUT)
+
+
+def main() -> None:
+    """The entry point of the process."""
+    pressed = interrupts.watch()
+    try:
+        execute(sys.argv[1:])
+    except Exception:
+        if not pressed.is_set():  # Ctrl-C during an import comes out as an ImportError.
+            raise
+        sys.exit(interrupts.INTERRUPTED)
