@@ -5,6 +5,7 @@ trains all 160,000 networks and takes several minutes. The PROBEN1 cases need th
 or a download). For AVX2 on a CPU with AVX-512, set NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES="".
 """
 
+import itertools
 import os
 import subprocess
 import sys
@@ -64,6 +65,26 @@ def race(X, y, hidden, protocol, n_init):
     return ours, sampled * FOLDS * n_init
 
 
+def bench_agreement(quick):
+    """From one random_state: how far the two sides part, on each PROBEN1 set at 3 and 15 units."""
+    for protocol, settings in PROTOCOLS.items():
+        gaps, same_epochs, same_predictions = [], [], []
+        for name, units in itertools.product(archsel.PROBEN1[: 3 if quick else None], (3, 15)):
+            X, y = archsel.load_proben1(name)
+            X = StandardScaler().fit_transform(X) if settings.standardize else X
+            options = {"classes": y.max() + 1, "hidden": (units,), "training": settings.training}
+            ours = trainer.train_like_sklearn(X, y, X, random_state=40, **options)
+            peer = MLPClassifier((units,), random_state=40, **asdict(settings.training)).fit(X, y)
+            shared = min(ours.epochs[0], peer.n_iter_)
+            gaps.append(np.abs(ours.loss_curves[0, :shared] - peer.loss_curve_[:shared]).max())
+            same_epochs.append(ours.epochs[0] == peer.n_iter_)
+            same_predictions.extend(ours.predictions[0] == peer.predict(X))
+        yield Figure(f"{protocol}: largest gap in a loss curve, median", np.median(gaps), "")
+        yield Figure(f"{protocol}: largest gap in a loss curve, worst", max(gaps), "")
+        yield Figure(f"{protocol}: equal epoch counts", sum(same_epochs), f"of {len(gaps)}")
+        yield Figure(f"{protocol}: equal predictions", 100 * np.mean(same_predictions), "%")
+
+
 def _paper(hidden, n_init):
     times = []
     for name in archsel.PROBEN1:
@@ -81,7 +102,7 @@ def bench_paper(quick):
 
 def bench_two_cores(quick):
     """Wall time on two threads against one, for a small and a large data set of the paper."""
-    for name, hidden, n_init in (("glass", range(1, 21), 100), ("gene", [4, 16], 16)):
+    for name, hidden, n_init in (("glass", range(1, 21), 100), ("gene", [3, 8, 13, 18], 32)):
         search = partial(archsel.select_architecture, *archsel.load_proben1(name), protocol="paper")
         search(hidden=[1], n_init=1)
         search = partial(search, hidden=hidden, n_init=n_init // 4 if quick else n_init, seed=42)

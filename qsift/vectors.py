@@ -51,16 +51,15 @@ def lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = signature.return_type
 
-        def repeat(number: Any, kind: Any) -> Any:
-            element = context.cast(builder, number, kind, result.dtype)
+        def as_vector(value: Any, kind: Any) -> Any:
+            if isinstance(kind, Vector):
+                return value
+            element = context.cast(builder, value, kind, result.dtype)
             empty = context.get_value_type(result)(ir.Undefined)
             first = builder.insert_element(empty, element, ir.IntType(32)(0))
             return _shuffle(builder, first, [0] * result.lanes)
 
-        pairs = zip(arguments, signature.args, strict=True)
-        return emit(
-            builder, *(v if isinstance(kind, Vector) else repeat(v, kind) for v, kind in pairs)
-        )
+        return emit(builder, *map(as_vector, arguments, signature.args))
 
     return generate
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,44 +55,27 @@ class Cohort:
         self._parameters = _parameters(job, weights)
         self._network = _network(job.sizes[1:], job.training.activation)
         self._workspace = _workspace(job, self._count)
-        work_per_row = (
-            self._parameters.first[:, WEIGHT].size + self._parameters.later[:, WEIGHT].size
-        )
-        self._rows_per_call = max(1, _WORK_PER_CALL // work_per_row)
+        first, later = self._parameters.first[:, WEIGHT], self._parameters.later[:, WEIGHT]
+        self._rows_per_call = _WORK_PER_CALL // (first.size + later.size)
 
-    def train(self, orders: Iterator[Indices]) -> tuple[Floats, Indices]:
+    def train(self, orders: Callable[[int], Iterator[Indices]]) -> tuple[Floats, Indices]:
         """Train until all have stopped. Returns the losses (epochs, networks) and epoch counts."""
         job, count, rows = self._job, self._count, len(self._job.labels)
-        settings = _settings(job.training, rows)
-        progress = _kernels.Progress(
-            in_slot=np.arange(count),
-            loss_sums=np.zeros(count),
-            best_losses=np.full(count, np.inf),
-            stalled_epochs=np.zeros(count, np.int64),
-            epochs=np.zeros(count, np.int64),
-        )
+        settings, progress = _settings(job.training, rows), _progress(count)
         state = (settings, self._parameters, self._network, self._workspace, progress)
-        ahead = max(1, min(_EPOCHS_AHEAD, _ROWS_AHEAD // rows, settings.max_epochs))
-        # A small batch takes as long as one that fills a vector, and its update longer still.
+        blocks = orders(max(1, min(_EPOCHS_AHEAD, _ROWS_AHEAD // rows, settings.max_epochs)))
+        # A small batch takes about as long as a full chunk, since its update is no smaller.
         rows_per_call = self._rows_per_call * min(settings.batch_rows, CHUNK) // CHUNK + 1
         curves, seen, active = [], 0, count
         while active:
-            block = np.array(list(itertools.islice(orders, ahead)))
+            block = next(blocks)
             curves.append(np.full((len(block), count), np.nan))
-            start, end = seen, seen + block.size
+            epochs, end = _kernels.Epochs(seen // rows, block, curves[-1]), seen + block.size
             while active and seen < end:
                 job.check_stop()
                 until = min(seen + rows_per_call, end)
                 seen, active = _kernels.train(
-                    job.train,
-                    job.labels,
-                    block,
-                    start // rows,
-                    seen,
-                    until,
-                    active,
-                    *state,
-                    curves[-1],
+                    job.train, job.labels, epochs, seen, until, active, *state
                 )
         return np.concatenate(curves)[: progress.epochs.max()], progress.epochs
 
@@ -132,6 +115,16 @@ def _settings(training: Training, rows: int) -> _kernels.Settings:
         max_epochs=int(training.max_iter),
         tolerance=float(training.tol),
         patience=int(min(training.n_iter_no_change, training.max_iter)),
+    )
+
+
+def _progress(count: int) -> _kernels.Progress:
+    return _kernels.Progress(
+        in_slot=np.arange(count),
+        loss_sums=np.zeros(count),
+        best_losses=np.full(count, np.inf),
+        stalled_epochs=np.zeros(count, np.int64),
+        epochs=np.zeros(count, np.int64),
     )
 
 

@@ -77,12 +77,19 @@ class Progress(NamedTuple):
     epochs: Indices
 
 
+class Epochs(NamedTuple):
+    """A block of epochs, one a row."""
+
+    first: int
+    orders: Indices  # The order of the examples.
+    losses: Floats  # Each network's loss, to be filled in.
+
+
 @kernel(_nrt=False)
 def train(
     inputs: Inputs,
     labels: Indices,
-    orders: Indices,
-    first_epoch: int,
+    epochs: Epochs,
     seen: int,
     until: int,
     active: int,
@@ -91,12 +98,10 @@ def train(
     network: Network,
     work: Workspace,
     progress: Progress,
-    curves: Floats,
 ) -> tuple[int, int]:
     """Train the `active` networks on from `seen` rows, until they have seen `until` or stop.
 
-    `orders` and `curves` have a row for each epoch from `first_epoch`: the order of the examples,
-    and each network's loss. Returns the new `seen` and `active`.
+    Returns the new `seen` and `active`.
     """
     rows, batch_rows = len(labels), settings.batch_rows
     while seen < until and active:
@@ -104,7 +109,7 @@ def train(
         batch = start // batch_rows
         batch_end = min((batch + 1) * batch_rows, rows)
         end = min(start + CHUNK, batch_end)
-        order = orders[epoch - first_epoch, start:end]
+        order = epochs.orders[epoch - epochs.first, start:end]
         _set_targets(labels, order, work.targets)
         chunk = _gather(inputs, order, work)
         for slot in range(0, active, work.group):
@@ -115,9 +120,8 @@ def train(
             step = _adam_step(settings, steps, end - batch * batch_rows)
             _update_all(active, parameters, step, work.penalties, progress.loss_sums)
         if end == rows:
-            active = _end_epoch(
-                active, rows, settings, parameters, progress, curves[epoch - first_epoch]
-            )
+            losses = epochs.losses[epoch - epochs.first]
+            active = _end_epoch(active, rows, settings, parameters, progress, losses)
         seen += end - start
     return seen, active
 

@@ -18,8 +18,22 @@ class Start(NamedTuple):
     networks: int
     # Rows of weights for a range of networks, asked for in order. A layer's biases follow it.
     weights: Callable[[range], Singles]
-    # The same stream of permutations at every call.
-    orders: Callable[[], Iterator[Indices]]
+    # Blocks with an order a row, for so many epochs at a time. Each call starts again.
+    orders: Callable[[int], Iterator[Indices]]
+
+
+def unshuffled(rows: int, epochs: int) -> Iterator[Indices]:
+    """Blocks of orders that leave the rows as they are."""
+    return itertools.repeat(np.tile(np.arange(rows, dtype=np.int64), (epochs, 1)))
+
+
+def given_start(weights: Singles, orders: Indices) -> Start:
+    """The caller's own weights and orders."""
+
+    def blocks(epochs: int) -> Iterator[Indices]:
+        return (orders[first : first + epochs] for first in range(0, len(orders), epochs))
+
+    return Start(len(weights), lambda chosen: weights[chosen], blocks)
 
 
 def _bounds(sizes: Sequence[int], activation: str) -> Floats:
@@ -41,8 +55,9 @@ def seeded_start(
         uniform = generator.random((len(chosen), len(bounds)), np.float32)
         return np.multiply(2 * uniform - 1, bounds, dtype=np.float32)
 
-    def orders() -> Iterator[Indices]:
-        return map(seeds.generator(order_seed).permutation, itertools.repeat(rows))
+    def orders(epochs: int) -> Iterator[Indices]:
+        shuffler = seeds.generator(order_seed)
+        return (shuffler.permuted(block, axis=1) for block in unshuffled(rows, epochs))
 
     return Start(networks, weights, orders)
 
@@ -55,10 +70,12 @@ def sklearn_start(random_state: int, rows: int, sizes: Sequence[int], activation
         generator = np.random.RandomState(random_state)
         return generator.uniform(-bounds, bounds).astype(np.float32)[np.newaxis], generator
 
-    def orders() -> Iterator[Indices]:
+    def orders(epochs: int) -> Iterator[Indices]:
         order, generator = np.arange(rows), draw()[1]
         while True:
-            order = order[generator.permutation(rows)]
-            yield order
+            block = np.empty((epochs, rows), np.int64)
+            for epoch in range(epochs):
+                block[epoch] = order = order[generator.permutation(rows)]
+            yield block
 
     return Start(1, lambda chosen: draw()[0], orders)

@@ -1,5 +1,6 @@
 """Train networks of one architecture on one training set, and predict a test set with each."""
 
+import functools
 import itertools
 import threading
 from collections.abc import Sequence
@@ -12,7 +13,13 @@ from qsift.archsel.trainer._cohort import Cohort, Job, group_size
 from qsift.archsel.trainer._inputs import encode_inputs, plain_inputs
 from qsift.archsel.trainer._lanes import Singles
 from qsift.archsel.trainer._passes import CHUNK
-from qsift.archsel.trainer._starts import Start, seeded_start, sklearn_start
+from qsift.archsel.trainer._starts import (
+    Start,
+    given_start,
+    seeded_start,
+    sklearn_start,
+    unshuffled,
+)
 from qsift.archsel.trainer.training import Training
 from qsift.arrays import Floats, Indices
 from qsift.errors import InputError, LimitError, check_count
@@ -121,10 +128,7 @@ def train_from(
     shape = (training.max_iter, rows)
     if permutations.shape != shape or (np.sort(permutations) != np.arange(rows)).any():
         raise InputError(f"orders must hold max_iter permutations of the {rows} training rows")
-    start = Start(
-        len(initial), lambda chosen: initial[chosen], permutations.astype(np.int64).__iter__
-    )
-    return _train(job, start)
+    return _train(job, given_start(initial, np.array(permutations, np.int64, order="C")))
 
 
 def parameter_count(features: int, hidden: Sequence[int], classes: int) -> int:
@@ -187,9 +191,8 @@ def _job(
     check_count("classes", classes, minimum=2, limit=MAX_CLASSES)
     sizes = _layer_sizes(train.shape[1], hidden, classes)
     check_count("the number of hidden units", sum(sizes[1:-1]), limit=MAX_UNITS)
-    check_count(
-        "the number of weights in a network", _count_parameters(sizes), limit=MAX_PARAMETERS
-    )
+    weights = _count_parameters(sizes)
+    check_count("the number of weights in a network", weights, limit=MAX_PARAMETERS)
     labels = _labels(y_train, len(train), classes)
     inputs, columns = encode_inputs(train, min(training.batch_rows(len(train)), CHUNK))
     return Job(inputs, labels, plain_inputs(test, columns), columns, sizes, training, stop)
@@ -206,12 +209,13 @@ def _train(job: Job, start: Start) -> TrainedNetworks:
     check_count("networks times test rows", count * test_rows, minimum=0, limit=MAX_PREDICTIONS)
     predictions = np.empty((count, test_rows), np.int16)
     epochs, diverged = np.empty(count, np.int64), np.empty(count, np.bool_)
+    in_turn = functools.partial(unshuffled, len(job.labels))
+    orders = start.orders if job.training.shuffle else in_turn
     curves = []
     for first in range(0, count, size):
         part = slice(first, first + size)
         cohort = Cohort(job, start.weights(range(count)[part]))
-        unshuffled = itertools.repeat(np.arange(len(job.labels)))
-        losses, epochs[part] = cohort.train(start.orders() if job.training.shuffle else unshuffled)
+        losses, epochs[part] = cohort.train(orders)
         cohort.predict(predictions[part])
         diverged[part] = ~cohort.finite()
         curves.append((part, losses.T))
