@@ -17,3 +17,4 @@ from .stepping import step_through as step_through
 from .storing import storage as storage
 from .training import Network as Network
 from .training import training_circuit as training_circuit
+from .compact import compact_storage as compact_storage

@@ -2,82 +2,86 @@
 
 Every value that a qubit holds on the way is a function of the final pattern, and a CX placed at
 that moment adds it to an idle qubit. Merging one pair at a time leaves enough such values to span
-all functions, and among so many a short sum exists. Its partial sums are values in turn.
+all functions, and among so many a short sum exists. Its partial sums are such values in turn.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from qsift.arrays import Bits
 from qsift.circuits.compact._decode import shortest_sum
-from qsift.circuits.compact.bitsets import Words, pack
-from qsift.circuits.compact.steps import Plan
-from qsift.circuits.compact.walks import Walk
+from qsift.circuits.compact.bitsets import Words, pack, varying
+from qsift.circuits.compact.steps import Plan, Step
 
 _GOALS = 4
 """Columns tried at once, of which the cheapest is added."""
-_MAX_TERMS = 8192
+_MAX_PARTIAL_SUMS = 2048
+
+Moment: TypeAlias = tuple[int, ...]
+"""Sorts into the order of the circuit. A longer one comes just after the one that it extends."""
 
 
-class Event(NamedTuple):
-    """A moment at which `qubit` takes a new value. Moments sort into the order of the circuit."""
+class _Event(NamedTuple):
+    """Run forwards, `step` gives its target `value`."""
 
-    moment: tuple[int, ...]
-    qubit: int
+    moment: Moment
     value: Words
+    step: Step
 
 
-class Copy(NamedTuple):
-    """One gate of an added column."""
+def core_columns(bits: Bits, size: int) -> list[int]:
+    """At least `size` columns, and as many more as it takes to tell all rows apart."""
+    left: list[int] = varying(bits).tolist()
+    chosen: list[int] = []
+    group = np.zeros(len(bits), np.int64)
+    while len(rows := np.flatnonzero(np.bincount(group)[group] > 1)):
+        rows = rows[np.argsort(group[rows], kind="stable")]
+        _, starts, sizes = np.unique(group[rows], return_index=True, return_counts=True)
+        ones = np.add.reduceat(bits[rows][:, left], starts, dtype=np.int64)
+        parted = (ones * (sizes[:, None] - ones)).sum(axis=0)
+        chosen.append(left.pop(int(np.argmax(parted))))
+        group = np.unique(2 * group + bits[:, chosen[-1]], return_inverse=True)[1]
+    left.sort(key=lambda column: -abs(bits[:, column].mean() - 0.5))  # Lopsided ones merge cheaply.
+    return chosen + left[: max(0, size - len(chosen))]
 
-    moment: tuple[int, ...]
-    walk: Walk
 
-
-def copy_columns(bits: Bits, core: Sequence[int], plan: Plan, effort: int) -> list[Copy]:
-    """The gates for all columns outside `core`, given the plan for bits[:, core].
-
-    Step i of the plan is the moment (-i,). `effort` is the words of work for each column.
-    """
+def plan_copies(bits: Bits, core: Sequence[int], plan: Plan, work: int) -> Plan:
+    """Extend a plan for bits[:, core] to all columns, with `work` word operations for each."""
     events = _history(bits, core, plan)
-    goals = _relative(pack(bits.T), len(bits))
-    others = sorted(set(range(bits.shape[1])) - set(core))
-    start = (-len(plan.steps),)
-    copies = [
-        Copy(start, Walk(q, [], [np.pi])) for q in others if bits[0, q] and not goals[q].any()
-    ]
-    waiting = [qubit for qubit in others if goals[qubit].any()]
+    columns = pack(bits.T)
+    waiting = sorted(set(range(bits.shape[1])) - set(core))
     stream = np.ones(1, np.uint64)
     while waiting:
-        terms = events[: len(plan.steps)] + events[len(plan.steps) :][-_MAX_TERMS:]
-        values = _relative(np.array([event.value for event in terms]), len(bits))
-        table = np.ascontiguousarray(np.vstack([values, goals[waiting[:_GOALS]]]).T)
-        count = table.shape[1] - len(terms)
-        goal, chosen = shortest_sum(table, count, max(count, effort // table.size), stream)
-        qubit, value = waiting.pop(goal), np.zeros_like(goals[0])
-        taps = sorted(((*terms[term].moment, len(events)), term) for term in chosen)
-        if (sum(int(terms[term].value[0]) for term in chosen) + int(bits[0, qubit])) % 2:
-            copies.append(Copy(start, Walk(qubit, [], [np.pi])))
-            value = ~value
-        for moment, term in taps:
-            value = value ^ terms[term].value
-            copies.append(Copy(moment, Walk.cx(terms[term].qubit, qubit)))
-            events.append(Event(moment, qubit, value))
-    return copies
+        terms = events[: len(plan.steps) + _MAX_PARTIAL_SUMS]
+        goals = columns[waiting[:_GOALS]]
+        table = _relative(np.array([*(term.value for term in terms), *goals]), len(bits)).T.copy()
+        goal, chosen = shortest_sum(table, len(goals), max(_GOALS, work // table.size), stream)
+        qubit = waiting.pop(goal)
+        # The mark orders the gates that hang on one moment: those of later columns come later.
+        taps = sorted(((*terms[term].moment, -len(waiting)), term) for term in chosen)
+        value = columns[qubit]
+        for moment, term in reversed(taps):
+            before = value ^ terms[term].value
+            events.append(_Event(moment, value, Step(qubit, [terms[term].step.target], before)))
+            value = before
+    copies = len(events) - len(plan.steps)
+    events.sort(key=lambda event: event.moment, reverse=True)
+    return Plan(plan.cost + copies, [event.step for event in events])
 
 
 def _relative(values: Words, rows: int) -> Words:
     """Each value as it differs from its first row. What that leaves over is only an X gate."""
-    return (values ^ -(values[:, :1] & 1)) & pack(np.ones(rows, np.uint8))
+    return np.where(values[:, :1] & 1, ~values, values) & pack(np.ones(rows, np.uint8))
 
 
-def _history(bits: Bits, core: Sequence[int], plan: Plan) -> list[Event]:
-    """Run forwards, each step gives its target the value that the plan found there."""
-    columns = list(bits[:, core].T)
+def _history(bits: Bits, core: Sequence[int], plan: Plan) -> list[_Event]:
+    """The plan's steps on the numbers of the whole table. Step i is the moment (-i,)."""
+    columns = list(pack(bits[:, core].T))
     events = []
-    for number, (target, _, column) in enumerate(plan.steps):
-        events.append(Event((-number,), core[target], pack(columns[target])))
+    for number, (target, controls, column) in enumerate(plan.steps):
+        step = Step(core[target], [core[control] for control in controls], column)
+        events.append(_Event((-number,), columns[target], step))
         columns[target] = column
     return events

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from qiskit import QuantumCircuit, QuantumRegister
+from qiskit import QuantumCircuit
 
 from qsift.circuits.compact.walks import Walk
 
@@ -12,7 +12,7 @@ _NO_TURN = 1e-14
 
 def to_circuit(walks: Iterable[Walk], bits: int) -> QuantumCircuit:
     """The walks in order from all zeros. Turns on one qubit are added up until a CX needs it."""
-    circuit = QuantumCircuit(QuantumRegister(bits, "memory"))
+    circuit = QuantumCircuit(bits)
     owed = [0.0] * bits
     untouched = set(range(bits))
 

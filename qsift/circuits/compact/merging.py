@@ -1,141 +1,131 @@
-"""Plan, backwards, how to merge all patterns into one, by a beam search. Weights play no part."""
+"""Plan how to merge all patterns into one, by a beam search. The weights play no part."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import xlogy
 
-from qsift.arrays import Bits, Floats
-from qsift.circuits.compact import _merge
-from qsift.circuits.compact.bitsets import Words, pack, unpack
+from qsift.arrays import Bits, Floats, Indices
+from qsift.circuits.compact._distances import loneliness, near_pairs
+from qsift.circuits.compact._moves import MAX_PARITIES, Children, Work, expand
+from qsift.circuits.compact.bitsets import Words, pack
 from qsift.circuits.compact.steps import Plan, Step
 
-KNOBS = dict(
-    clear=1.0,
-    noise=0.3,
-    tidy=0.8,
-    parity=0.7,
-    finish=0.7,
-    control=0.5,
-    spread=0.3,
-    flip=0.0,
-    lam=0.22,
-    power=1.0,
-    base=0.0,
-    slope=0.0,
-)
+# The CX still to come are estimated from the columns' entropy and the rows' loneliness.
+_CX_PER_BIT = 0.18
+_CX_PER_DISTANCE = 0.3
+_LONELY_ROWS = 128
+"""Loneliness takes all pairs of rows, so larger tables go without."""
+_SHORTLIST = 30
+"""And it is found only for this many times as many children as the beam keeps."""
+_BRANCHING = 128
+
+
+class _Merge(NamedTuple):
+    """The moves from a table to its child, linked to those before."""
+
+    earlier: "_Merge | None"
+    cx: np.ndarray
+    target: int
+    controls: Bits
+    column: Words
 
 
 class _Node(NamedTuple):
     score: float
     cost: int
-    digest: int
     table: Words
-    parent: "_Node | None"
-    cx: np.ndarray
-    target: int
-    controls: Bits
-    row: int = -1
+    last: _Merge | None
 
 
-def plan_merges(bits: Bits, width: int, branching: int) -> Plan:
-    """The CX that the plan should need, and its steps.
+def plan_by_merges(bits: Bits, tries: int, *, single: bool = False, foresight: float = 1.0) -> Plan:
+    """Of the tables with equally many rows keep the best, and give them `tries` children in all.
 
-    Of the tables with the same number of rows, the `width` best each get `branching` children.
+    With `single`, no step merges more than one pair of rows. `foresight` weighs the estimate
+    of the CX still to come against those spent.
     """
     rows, columns = bits.shape
     start = pack(np.vstack([bits.T, np.ones(rows, np.uint8)]))
-    work = _merge.Work(
-        np.ones(1, np.uint64),
-        _prices(rows),
-        np.zeros(columns),
-        np.zeros(columns, int),
-        np.zeros(columns, int),
-        np.zeros((rows, start.shape[1]), np.uint64),
-        np.array(list(KNOBS.values())),
+    counts = np.arange(rows + 1)
+    work = Work(
+        single,
+        stream=np.ones(1, np.uint64),
+        entropy=_CX_PER_BIT * xlogy(counts, counts) / np.log(2),
+        prices=np.zeros(columns),
+        columns=np.zeros(columns, np.int64),
+        differing=np.zeros(columns, np.int64),
+        cells=np.zeros((rows, start.shape[1]), np.uint64),
     )
-    levels = defaultdict(list, {rows: [_Node(0, 0, 0, start, None, start, 0, bits[0])]})
+    width = max(1, tries // _BRANCHING)
+    levels = defaultdict(list, {rows: [_Node(0, 0, start, None)]})
     for left in range(rows, 1, -1):
-        if beam := _best(levels.pop(left, []), width):
-            each = min(branching * width // len(beam), 8 * branching)
-            for level, node in _children(beam, left, each, width, work):
+        if nodes := levels.pop(left, []):
+            beam = [nodes[index] for index in _best([node.score for node in nodes], width)]
+            each = min(tries // len(beam), 8 * _BRANCHING, 4 * left * columns)
+            for level, node in _children(beam, left, each, width, foresight, work):
                 levels[level].append(node)
-    last = _best(levels[1], 1)[0]
-    return Plan(last.cost, _replay(last, start, rows, work.cells))
+    best = min(levels[1], key=lambda node: node.cost)
+    return Plan(best.cost, _steps(best.last, start))
 
 
-def _prices(rows: int) -> Floats:
-    total, ones = np.ogrid[: rows + 1, : rows + 1]
-    share = np.minimum(ones / np.maximum(total, 1), 1)
-    return (
-        KNOBS["base"] * ((ones > 0) & (ones < total))
-        + KNOBS["lam"]
-        * (np.maximum(total, 1) / 16) ** KNOBS["slope"]
-        * total
-        * ((entr(share) + entr(1 - share)) / np.log(2)) ** KNOBS["power"]
-    )
-    return KNOBS["lam"] * total * ((entr(share) + entr(1 - share)) / np.log(2)) ** KNOBS["power"]
+def _best(scores: Floats | list[float], count: int) -> Indices:
+    """Tables with equal scores are nearly always alike, so only one of them is kept."""
+    return np.unique(np.round(scores, 7), return_index=True)[1][:count]
 
 
-def _best(nodes: list[_Node], width: int) -> list[_Node]:
-    distinct: dict[int, _Node] = {}
-    for node in sorted(nodes, key=lambda node: node.score):
-        distinct.setdefault(node.digest, node)
-    return list(distinct.values())[:width]
-
-
-def _children(beam, rows, each, width, work):
+def _children(
+    beam: list[_Node], rows: int, each: int, width: int, foresight: float, work: Work
+) -> Iterator[tuple[int, _Node]]:
+    """The best children with each number of rows, and that number."""
     parents = np.array([node.table for node in beam])
-    pairs = _merge.near_pairs(parents, rows, each, work.stream, KNOBS["spread"])
-    count, columns = len(pairs), parents.shape[1] - 1
-    children = _merge.Children(
-        np.empty((count, *parents.shape[1:]), np.uint64),
-        np.empty(count, int),
-        np.empty(count),
-        np.empty(count, int),
-        np.empty(count, np.uint64),
-        np.empty((count, columns + _merge.SPARE_MOVES, 2), np.int16),
-        np.empty(count, int),
-        np.zeros((count, columns), np.uint8),
-    )
-    _merge.expand(parents, pairs, children, work)
+    pairs = near_pairs(parents, rows, each, work.stream)
+    children = _allocate(len(pairs), parents[0])
+    expand(parents, pairs, children, work)
     costs = children.costs + np.array([node.cost for node in beam])[pairs[:, 0]]
-    scores = costs + children.disorder
-    order = np.argsort(scores, kind="stable")
-    order = order[np.sort(np.unique(children.digests[order], return_index=True)[1])]
+    scores = costs + foresight * children.disorder
     for level in np.unique(children.rows).tolist():
-        for child in order[children.rows[order] == level][:width].tolist():
-            yield (
-                level,
-                _Node(
-                    float(scores[child]),
-                    int(costs[child]),
-                    int(children.digests[child]),
-                    children.tables[child].copy(),
-                    beam[pairs[child, 0]],
-                    children.cx[child].copy(),
-                    int(children.targets[child]),
-                    children.controls[child].copy(),
-                    int(pairs[child, 1]) if not KNOBS["clear"] else -1,
-                ),
-            )
+        listed = np.flatnonzero(children.rows == level)
+        listed = listed[
+            np.argsort(scores[listed], kind="stable")[: _SHORTLIST * width + _BRANCHING]
+        ]
+        if level <= _LONELY_ROWS:
+            distances = loneliness(children.tables[listed], level)
+            scores[listed] += foresight * _CX_PER_DISTANCE * distances
+        for child in listed[_best(scores[listed], width)].tolist():
+            table, target = children.tables[child].copy(), int(children.targets[child])
+            cx, controls = children.cx[child].copy(), children.controls[child].copy()
+            last = _Merge(beam[pairs[child, 0]].last, cx, target, controls, table[target].copy())
+            yield level, _Node(float(scores[child]), int(costs[child]), table, last)
 
 
-def _replay(node: _Node, table: Words, rows: int, cells: Words) -> list[Step]:
-    nodes = []
-    while node.parent is not None:
-        nodes.append(node)
-        node = node.parent
+def _allocate(count: int, table: Words) -> Children:
+    columns = len(table) - 1
+    return Children(
+        tables=np.empty((count, *table.shape), np.uint64),
+        costs=np.empty(count, np.int64),
+        disorder=np.empty(count),
+        rows=np.empty(count, np.int64),
+        cx=np.empty((count, columns + MAX_PARITIES, 2), np.int16),
+        targets=np.empty(count, np.int64),
+        controls=np.zeros((count, columns), np.uint8),
+    )
+
+
+def _steps(last: _Merge | None, table: Words) -> list[Step]:
+    """Replay the merges that end with `last` on the first table."""
+    merges = []
+    while last is not None:
+        merges.append(last)
+        last = last.earlier
     steps = []
-    for node in reversed(nodes):
-        for control, target in node.cx.tolist():
+    for merge in reversed(merges):
+        for control, target in merge.cx.tolist():
             if target < 0:
                 break
             table[target] ^= table[control]
-            steps.append(Step(target, [control], unpack(table[target], rows)))
-        table = node.table.copy()
-        controls = np.flatnonzero(node.controls).tolist()
-        steps.append(Step(node.target, controls, unpack(table[node.target], rows)))
+            steps.append(Step(target, [control], table[target].copy()))
+        table[merge.target] = merge.column
+        steps.append(Step(merge.target, np.flatnonzero(merge.controls).tolist(), merge.column))
     return steps

@@ -1,47 +1,99 @@
 """Try several ways to prepare a memory, and keep the one with the fewest CX."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
-from qiskit import QuantumCircuit
+from qiskit import QuantumCircuit, QuantumRegister
 
 from qsift.arrays import Bits, Floats
-from qsift.circuits.compact.bitsets import group_rows, varying
-from qsift.circuits.compact.copying import Copy, copy_columns
+from qsift.circuits.compact.copying import core_columns, plan_copies
+from qsift.circuits.compact.factors import factors
 from qsift.circuits.compact.gates import to_circuit
-from qsift.circuits.compact.merging import plan_merges
+from qsift.circuits.compact.merging import plan_by_merges
+from qsift.circuits.compact.schmidt import schmidt_circuit
 from qsift.circuits.compact.steps import Plan, plan_by_columns, realise
-from qsift.circuits.compact.walks import Walk
+from qsift.circuits.storing import check_memory, flip
+from qsift.errors import check_count, check_number
 from qsift.pqm.memory import Memory
 
+MAX_PATTERNS = 4096
+MAX_BITS = 2048
+MAX_SIZE = 500_000
+"""Patterns times bits."""
+MAX_EFFORT = 20
 
-def compact_storage(memory: Memory) -> QuantumCircuit:
-    """A circuit of Ry and CX on one register, `memory`, that prepares the stored state."""
-    bits, amplitudes = memory.patterns, np.sqrt(memory.probabilities)
-    core = list(range(memory.bits))
-    plan = plan_merges(bits, max(1, 1000 // len(bits)), 30)
-    return to_circuit(_assemble(bits, amplitudes, core, plan, []), memory.bits)
-
-
-def rank_columns(bits: Bits) -> tuple[list[int], int]:
-    """The columns that vary, in the order that tells rows apart soonest, and how many do that."""
-    left, order = varying(bits).tolist(), []
-    group = np.zeros(len(bits), int)
-    while group.max() < len(bits) - 1:
-        sizes = np.bincount(group)[:, None]
-        ones = np.zeros((len(sizes), len(left)), int)
-        np.add.at(ones, group, bits[:, left])
-        order.append(left.pop(int(np.argmax((ones * (sizes - ones)).sum(axis=0)))))
-        group = np.unique(2 * group + bits[:, order[-1]], return_inverse=True)[1]
-    return order + left, len(order)
+_CORE = 20
+"""Past about this many random columns, copying one more is cheaper than merging with it."""
+_SEARCH_GAIN = 0.5
+"""The full search seldom gets below this share of the quick plan's CX."""
+_FEWEST_TRIES = 8
+_MERGE_WORK = 40_000_000
+_COPY_WORK = 200_000_000
 
 
-def _assemble(
-    bits: Bits, amplitudes: Floats, core: Sequence[int], plan: Plan, copies: list[Copy]
-) -> list[Walk]:
-    walks = [
-        Walk(core[target], [core[control] for control in controls], angles)
-        for target, controls, angles in realise(plan, bits[:, core], amplitudes)
-    ]
-    timed = [Copy((number,), walk) for number, walk in enumerate(walks, start=1 - len(walks))]
-    return [walk for _, walk in sorted(timed + copies, key=lambda gate: gate.moment)]
+def compact_storage(memory: Memory, *, effort: float = 1.0) -> QuantumCircuit:
+    """CX and one-qubit gates on one register, `memory`, that take all zeros to the stored state.
+
+    The amplitudes are right to 1e-10, global phase included, and the same memory always gives the
+    same circuit. `effort` scales the time that the search takes: ten times as much saves a few
+    per cent of the CX.
+    """
+    check_memory(memory)
+    check_count("the number of patterns in compact storage", len(memory), limit=MAX_PATTERNS)
+    check_count("the number of bits in compact storage", memory.bits, limit=MAX_BITS)
+    check_count("patterns x bits in compact storage", memory.patterns.size, limit=MAX_SIZE)
+    check_count("effort", math.ceil(check_number("effort", effort, above=0)), limit=MAX_EFFORT)
+    register = QuantumRegister(memory.bits, "memory")
+    circuit = QuantumCircuit(register)
+    flip(circuit, register, memory.patterns.min(axis=0))  # The columns of ones.
+    for qubits, bits, amplitudes in factors(memory.patterns, np.sqrt(memory.probabilities)):
+        circuit.compose(_cheapest(bits, amplitudes, effort), qubits.tolist(), inplace=True)
+    return circuit
+
+
+def _cheapest(bits: Bits, amplitudes: Floats, effort: float) -> QuantumCircuit:
+    """A quick plan of merges shows which methods are worth their time."""
+    columns = bits.shape[1]
+    quick = plan_by_merges(bits, _FEWEST_TRIES)
+    found = []
+    if dense := schmidt_circuit(bits, amplitudes, to_beat=quick.cost):
+        found.append(dense)
+    # Equal weights can make this plan far cheaper than it says.
+    if plan := plan_by_columns(bits, to_beat=3 * quick.cost // 2):
+        found.append(to_circuit(realise(plan, bits, amplitudes), columns))
+    best = min(map(_count_cx, found), default=math.inf)
+    # To entangle all qubits takes a tree of CX, so columns - 1 cannot be beaten.
+    if best >= columns and best > _SEARCH_GAIN * quick.cost:
+        plan = quick if quick.cost < columns else _search(bits, quick, effort)
+        if plan.cost < best:
+            found.append(to_circuit(realise(plan, bits, amplitudes), columns))
+    return min(found, key=_count_cx)
+
+
+def _count_cx(circuit: QuantumCircuit) -> int:
+    return int(circuit.count_ops().get("cx", 0))
+
+
+def _search(bits: Bits, quick: Plan, effort: float) -> Plan:
+    core = core_columns(bits, _CORE)
+    if 1.25 * len(core) < bits.shape[1] and _with_copies(bits, core, 0).cost < 1.2 * quick.cost:
+        plan = _with_copies(bits, core, effort)
+    else:
+        plan = plan_by_merges(bits, _tries(bits, effort))
+    # Nested patterns, such as 100, 110, 111, have a high entropy and yet merge for one CX each.
+    hasty = plan_by_merges(bits, 8 * _FEWEST_TRIES, foresight=0)
+    return min(plan, quick, hasty, key=lambda plan: plan.cost)
+
+
+def _tries(bits: Bits, effort: float) -> int:
+    """Children for each merge: more for a larger table, until the whole search takes seconds."""
+    rows, columns = bits.shape
+    affordable = _MERGE_WORK / (rows * (columns + rows / 8) * math.sqrt(math.ceil(rows / 64)))
+    tries = max(8 * _FEWEST_TRIES, min(affordable, 100 * bits.size))
+    return max(_FEWEST_TRIES, int(effort * tries))
+
+
+def _with_copies(bits: Bits, core: list[int], effort: float) -> Plan:
+    plan = plan_by_merges(bits[:, core], _tries(bits[:, core], effort), single=True)
+    work = min(_COPY_WORK / bits.shape[1], 5_000 * len(bits) ** 2)
+    return plan_copies(bits, core, plan, int(effort * work))

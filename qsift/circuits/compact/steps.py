@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from qsift.arrays import Bits, Floats
-from qsift.circuits.compact.bitsets import group_rows, varying
+from qsift.circuits.compact.bitsets import Words, group_rows, pack, unpack
 from qsift.circuits.compact.walks import Walk, fit_walk
+
+_MAX_COLUMNS = 48
+_MAX_FITTING_WORK = 3e10
 
 
 class Step(NamedTuple):
-    """A walk after which the target holds `column`, in each of the original rows."""
+    """A walk, run backwards, after which the target holds `column` in the original rows."""
 
     target: int
     controls: Sequence[int]
-    column: Bits
+    column: Words
 
 
 class Plan(NamedTuple):
@@ -25,27 +28,36 @@ class Plan(NamedTuple):
     steps: list[Step]
 
 
-def plan_by_columns(bits: Bits) -> Plan:
-    """Clear one whole column after another, always the one that leaves the fewest rows."""
-    cleared = np.zeros(len(bits), np.uint8)
-    left = varying(bits).tolist()
-    cost, steps = 0, []
+def plan_by_columns(bits: Bits, to_beat: int) -> Plan | None:
+    """Clear one whole column after another, always the one that leaves the fewest rows.
+
+    None if that takes `to_beat` CX or more, or if finding the angles would take too long.
+    """
+    rows, columns = bits.shape
+    # Random rows stay distinct until about 2 log2(rows) columns are left.
+    if columns > _MAX_COLUMNS or rows * (columns - 2 * rows.bit_length()) > to_beat:
+        return None
+    cleared = pack(np.zeros(rows, np.uint8))
+    left = list(range(columns))
+    steps, costs = [], []
     while left:
         options = [[column for column in left if column != target] for target in left]
         distinct = [group_rows(bits[:, controls])[0] for controls in options]
         best = min(range(len(left)), key=lambda index: len(distinct[index]))
         steps.append(Step(left[best], options[best], cleared))
         bits, left = bits[distinct[best]], options[best]
-        cost += len(bits) - 1
-    return Plan(cost, steps)
+        costs.append(len(bits) - 1)
+    worthwhile = sum(costs) < to_beat and sum(cost**3 for cost in costs) < _MAX_FITTING_WORK
+    return Plan(sum(costs), steps) if worthwhile else None
 
 
 def realise(plan: Plan, bits: Bits, amplitudes: Floats) -> list[Walk]:
     """The walks that prepare these rows from all zeros: a first layer, then one for each step."""
-    bits, rows = bits.copy(), np.arange(len(bits))
+    count = len(bits)
+    bits, rows = bits.copy(), np.arange(count)
     walks = []
     for target, controls, column in plan.steps:
-        after = column[rows]
+        after = unpack(column, count)[rows]
         if len(controls) == 1 and np.array_equal(after, bits[:, target] ^ bits[:, controls[0]]):
             bits[:, target] = after
             walks.append(Walk.cx(controls[0], target))

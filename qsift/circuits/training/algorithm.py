@@ -144,7 +144,8 @@ class _Machine:
 
     def qubits_for_epoch(self, number: int) -> list[Qubit]:
         """Where `epoch` acts: each pass has history qubits of its own."""
-        return self.network_qubits + self.history[number * self.steps : (number + 1) * self.steps]
+        first = number * self.steps
+        return [*self.network_qubits, *self.history[first : first + self.steps]]
 
     def test(self, signals: Bits, labels: Bits) -> None:
         """Lines 7 to 14."""

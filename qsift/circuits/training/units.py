@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeAlias
 
 from qiskit import QuantumCircuit, QuantumRegister
 from qiskit.circuit import Qubit
 from qiskit.synthesis import adder_ripple_c04
 
-Signal = bool | Qubit
+Signal: TypeAlias = "bool | Qubit"
 """What a weight is multiplied by: a bit of the pattern, or the output of a hidden unit."""
 
 
