@@ -1,3 +1,4 @@
+from .compact import compact_storage as compact_storage
 from .counting import Resources as Resources
 from .counting import compiled_resources as compiled_resources
 from .counting import resources as resources
@@ -17,4 +18,3 @@ from .stepping import step_through as step_through
 from .storing import storage as storage
 from .training import Network as Network
 from .training import training_circuit as training_circuit
-from .compact import compact_storage as compact_storage

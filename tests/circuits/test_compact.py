@@ -8,7 +8,6 @@ from qiskit.quantum_info import Statevector
 
 from qsift import circuits, pqm, simulate
 from qsift.circuits.compact.copying import core_columns, plan_copies
-from qsift.circuits.compact.gates import to_circuit
 from qsift.circuits.compact.merging import plan_by_merges
 from qsift.circuits.compact.schmidt import schmidt_circuit
 from qsift.circuits.compact.steps import plan_by_columns, realise
@@ -74,7 +73,7 @@ def test_long_patterns_are_exact(memory):
 def test_each_method_is_exact_even_where_it_would_not_be_chosen(memory):
     bits, amplitudes = memory.patterns, np.sqrt(memory.probabilities)
     for plan in (plan_by_merges(bits, 20), plan_by_columns(bits, to_beat=10**6)):
-        assert_prepares(to_circuit(realise(plan, bits, amplitudes), memory.bits), memory)
+        assert_prepares(realise(plan, bits, amplitudes), memory)
     if dense := schmidt_circuit(bits, amplitudes, to_beat=10**6):
         assert_prepares(dense, memory)
 
@@ -85,7 +84,7 @@ def test_copied_columns_keep_the_sign(seed):
     bits, core = memory.patterns, core_columns(memory.patterns, 1)
     plan = plan_copies(bits, core, plan_by_merges(bits[:, core], 20, single=True), 1000)
     assert len(core) < 9
-    assert_prepares(to_circuit(realise(plan, bits, np.sqrt(memory.probabilities)), 9), memory)
+    assert_prepares(realise(plan, bits, np.sqrt(memory.probabilities)), memory)
 
 
 @pytest.mark.parametrize(("count", "bits"), [(65, 40), (200, 14), (200, 69), (5, 300), (100, 7)])
@@ -133,6 +132,17 @@ def test_a_weighted_cube_costs_no_more_than_low_rank_preparation(bits, most):
 def test_under_half_of_qclib_with_a_short_search(bits, count, qclib):
     memory = pqm.Memory(random_patterns(count, bits))
     assert cx(circuits.compact_storage(memory, effort=0.1)) < qclib / 2
+
+
+def test_the_state_stays_sparse_on_the_way():
+    """Otherwise the sparse simulator could not check a memory of long patterns."""
+    memory = pqm.Memory(np.random.default_rng(0).random((60, 69)) < 0.95)
+    circuit = circuits.compact_storage(memory, effort=QUICK)
+    part = circuit.copy_empty_like()
+    for number, gate in enumerate(circuit.data):
+        part.append(gate)
+        if number % 97 == 0:
+            assert len(simulate.SparseSimulator().amplitudes(part)) <= 2 * len(memory)
 
 
 def test_the_same_memory_gives_the_same_circuit():

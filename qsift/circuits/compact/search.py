@@ -8,7 +8,6 @@ from qiskit import QuantumCircuit, QuantumRegister
 from qsift.arrays import Bits, Floats
 from qsift.circuits.compact.copying import core_columns, plan_copies
 from qsift.circuits.compact.factors import factors
-from qsift.circuits.compact.gates import to_circuit
 from qsift.circuits.compact.merging import plan_by_merges
 from qsift.circuits.compact.schmidt import schmidt_circuit
 from qsift.circuits.compact.steps import Plan, plan_by_columns, realise
@@ -27,6 +26,7 @@ _CORE = 20
 _SEARCH_GAIN = 0.5
 """The full search seldom gets below this share of the quick plan's CX."""
 _FEWEST_TRIES = 8
+_SMALL = 5_000
 _MERGE_WORK = 40_000_000
 _COPY_WORK = 200_000_000
 
@@ -60,13 +60,13 @@ def _cheapest(bits: Bits, amplitudes: Floats, effort: float) -> QuantumCircuit:
         found.append(dense)
     # Equal weights can make this plan far cheaper than it says.
     if plan := plan_by_columns(bits, to_beat=3 * quick.cost // 2):
-        found.append(to_circuit(realise(plan, bits, amplitudes), columns))
+        found.append(realise(plan, bits, amplitudes))
     best = min(map(_count_cx, found), default=math.inf)
     # To entangle all qubits takes a tree of CX, so columns - 1 cannot be beaten.
     if best >= columns and best > _SEARCH_GAIN * quick.cost:
         plan = quick if quick.cost < columns else _search(bits, quick, effort)
         if plan.cost < best:
-            found.append(to_circuit(realise(plan, bits, amplitudes), columns))
+            found.append(realise(plan, bits, amplitudes))
     return min(found, key=_count_cx)
 
 
@@ -75,14 +75,15 @@ def _count_cx(circuit: QuantumCircuit) -> int:
 
 
 def _search(bits: Bits, quick: Plan, effort: float) -> Plan:
-    core = core_columns(bits, _CORE)
+    plans, core = [quick], core_columns(bits, _CORE)
     if 1.25 * len(core) < bits.shape[1] and _with_copies(bits, core, 0).cost < 1.2 * quick.cost:
-        plan = _with_copies(bits, core, effort)
+        plans.append(_with_copies(bits, core, effort))
     else:
-        plan = plan_by_merges(bits, _tries(bits, effort))
-    # Nested patterns, such as 100, 110, 111, have a high entropy and yet merge for one CX each.
-    hasty = plan_by_merges(bits, 8 * _FEWEST_TRIES, foresight=0)
-    return min(plan, quick, hasty, key=lambda plan: plan.cost)
+        plans.append(plan_by_merges(bits, _tries(bits, effort)))
+    if bits.size <= _SMALL:
+        # Nested patterns, such as 100, 110, 111, have a high entropy yet merge for one CX each.
+        plans.append(plan_by_merges(bits, 4 * len(bits), foresight=0.02))
+    return min(plans, key=lambda plan: plan.cost)
 
 
 def _tries(bits: Bits, effort: float) -> int:

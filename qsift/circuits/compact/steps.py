@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from qiskit import QuantumCircuit
 
 from qsift.arrays import Bits, Floats
 from qsift.circuits.compact.bitsets import Words, group_rows, pack, unpack
+from qsift.circuits.compact.gates import append_walks
 from qsift.circuits.compact.walks import Walk, fit_walk
+from qsift.circuits.storing import flip
 
 _MAX_COLUMNS = 48
 _MAX_FITTING_WORK = 3e10
@@ -51,8 +54,8 @@ def plan_by_columns(bits: Bits, to_beat: int) -> Plan | None:
     return Plan(sum(costs), steps) if worthwhile else None
 
 
-def realise(plan: Plan, bits: Bits, amplitudes: Floats) -> list[Walk]:
-    """The walks that prepare these rows from all zeros: a first layer, then one for each step."""
+def realise(plan: Plan, bits: Bits, amplitudes: Floats) -> QuantumCircuit:
+    """Follow the plan with these amplitudes down to one row. The circuit is the way back."""
     count = len(bits)
     bits, rows = bits.copy(), np.arange(count)
     walks = []
@@ -70,10 +73,10 @@ def realise(plan: Plan, bits: Bits, amplitudes: Floats) -> list[Walk]:
         bits, rows = bits[kept], rows[kept]
         walk, amplitudes = _gather(target, controls, bits, pairs)
         walks.append(walk.inverse())
-    first_layer = [Walk(qubit, [], [np.pi * bit]) for qubit, bit in enumerate(bits[0].tolist())]
-    if amplitudes[0] < 0:
-        first_layer[0] = Walk(0, [], [first_layer[0].angles[0] + 2 * np.pi])
-    return first_layer + walks[::-1]
+    circuit = QuantumCircuit(bits.shape[1], global_phase=np.pi * (amplitudes[0] < 0))
+    flip(circuit, circuit.qregs[0], bits[0])
+    append_walks(circuit, reversed(walks))
+    return circuit
 
 
 def _gather(target: int, controls: Sequence[int], bits: Bits, pairs: Floats) -> tuple[Walk, Floats]:
