@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit
@@ -57,12 +58,17 @@ def _race(name: str, objective: qubo.QaoaObjective, peers: dict) -> Iterator[Fig
     energy = partial(objective.energy, GAMMAS, BETAS)
     ours = seconds(energy, repeats=15, budget=1)
     for peer_name, circuit in peers.items():
-        peer, answers = _aer_energy(circuit, objective.problem), []
-        times = [seconds_once(lambda: answers.append(peer()))]  # noqa: B023
-        while sum(times) < 1.5:
-            times.append(seconds_once(peer))
-        np.testing.assert_allclose(answers[0], energy(), rtol=1e-9)
-        yield Figure(name, ours * 1e3, "ms", min(times) * 1e3, peer_name)
+        peer = _aer_energy(circuit, objective.problem)
+        time, answer = _timed(peer)
+        if time < 0.5:
+            time = seconds(peer, budget=1)
+        np.testing.assert_allclose(answer, energy(), rtol=1e-9)
+        yield Figure(name, ours * 1e3, "ms", time * 1e3, peer_name)
+
+
+def _timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    results = []
+    return seconds_once(lambda: results.append(call())), results[0]
 
 
 def bench_energy(quick: bool) -> Iterator[Figure]:
@@ -93,19 +99,14 @@ def bench_optimisation(quick: bool) -> Iterator[Figure]:
         solver.solve(qubo.benchmark_qubo(4, seed=0), seed=0)
     for size in (12,) if quick else (16, 18):
         problem = qubo.benchmark_qubo(size, seed=SEED)
-        peer_time, peer = _timed_solve(stock, problem)
+        peer_time, peer = _timed(partial(stock.solve, problem, seed=SEED))
         for name, solver in solvers.items():
-            time, found = _timed_solve(solver, problem)
+            time, found = _timed(partial(solver.solve, problem, seed=SEED))
             label = f"{name}, {size} qubits"
             yield Figure(f"Solve, {label}", time, "s", peer_time, "stock")
             means = found.energies.mean(), peer.energies.mean()
             yield Figure(f"Mean energy after repair, {label}", means[0], "", means[1], "stock")
             yield Figure(f"Best energy, {label}", found.energy, "", peer.energy, "stock")
-
-
-def _timed_solve(solver: qubo.QuboSolver, problem: qubo.Qubo) -> tuple[float, qubo.QuboResult]:
-    results = []
-    return seconds_once(lambda: results.append(solver.solve(problem, seed=SEED))), results[0]
 
 
 def bench_threads(quick: bool) -> Iterator[Figure]:

@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from qsift import es, seeds
-from qsift.errors import check_count
+from qsift.errors import check_choice, check_count
 from qsift.qubo.problem import Qubo
 from qsift.qubo.solver import QuboResult, QuboSolver
 from qsift.qubo.tabu import TabuSolver
@@ -16,22 +17,27 @@ MAX_SIZE = 2000
 MAX_INSTANCES = 1000
 STAGES = {"early": 1, "middle": 15, "late": 30}
 """The generation that each stage is taken from."""
+QUBOS: dict[str, dict[str, Any]] = {
+    "hard": {"similarity": "correlation", "weight": 1.0},
+    "default": {},
+}
+"""Options of the selection. In "hard" the chapter's |PCC| matters as much as fitness does."""
 
 _DIMENSION = 20
 
 
 def selection_run(
-    solver: QuboSolver | None, size: int, *, generations: int, seed: int
+    solver: QuboSolver | None, size: int, *, generations: int, seed: int, qubo: str = "hard"
 ) -> es.Result:
     """A self-adaptive strategy on shifted 20-D Rastrigin, in which `solver` keeps half of `size`.
 
-    The similarity is the chapter's |PCC|, at a weight that makes it matter as much as fitness.
-    With None for the solver, the fittest are kept. The seed also fixes the shift.
+    `qubo` is one of `QUBOS`. With None for the solver, the fittest are kept. The seed also fixes
+    the shift.
     """
     check_count("size", size, minimum=4, limit=MAX_SIZE)
     selection: es.Selection = es.RankSelection()
     if solver is not None:
-        selection = es.QuboSelection(solver, similarity="correlation", weight=1.0)
+        selection = es.QuboSelection(solver, **QUBOS[check_choice("qubo", qubo, QUBOS)])
     strategy = es.Evolution(
         selection=selection, parents=size // 2, offspring=size, survival="comma"
     )

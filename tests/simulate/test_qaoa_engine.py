@@ -1,3 +1,5 @@
+import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +14,7 @@ from scipy.stats import chisquare
 
 from qsift import qubo
 from qsift.errors import InputError, LimitError
+from qsift.simulate.qaoa._pieces import in_pieces
 
 MIXERS = ["x", "ring", "complete"]
 
@@ -146,3 +149,22 @@ def test_bad_mixers_are_named():
         random_objective(3, None, "ring")
     with pytest.raises(InputError, match="Did you mean 'ring'"):
         random_objective(3, 1, "rings")
+
+
+def test_an_interrupted_sweep_drops_the_pieces_not_yet_started():
+    started = []
+
+    def run(start, stop):
+        started.append(start)
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        in_pieces(run, 1000, 2**40, threads=2)
+    # The helper is free for the next sweep, which covers every item once.
+    ranges = in_pieces(range, 1000, 2**20, threads=2)
+    assert [item for piece in ranges for item in piece] == list(range(1000))
+    count = len(started)
+    time.sleep(0.05)
+    assert len(started) <= count + 1 < 1000

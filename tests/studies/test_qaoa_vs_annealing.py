@@ -7,7 +7,7 @@ GRIDS = {
     "size": 'size = [6, 24]\nsolver = ["qaoa", "anneal", "random"]',
     "depth": 'size = 6\nmixer = ["ring", "x"]\ndepth = [0, 2]',
     "noise": "size = 4\ndepth = 1\nnoise = [0.0, 0.05]",
-    "strategy": 'size = 6\ngenerations = 5\nsolver = ["qaoa", "anneal", "rank"]',
+    "strategy": 'size = 6\ngenerations = 5\nqubo = "default"\nsolver = ["qaoa", "anneal", "rank"]',
 }
 
 

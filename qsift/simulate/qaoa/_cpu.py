@@ -30,10 +30,10 @@ def _tables(qubits: int, weight: int | None, mixer: str) -> tuple[Basis, XMixer 
 class CpuKernels:
     """A state is a float view of complex amplitudes. The X mixer may pad it with zeros."""
 
-    def __init__(self, matrix: Floats, weight: int | None, mixer: str, n_jobs: int | None) -> None:
+    def __init__(self, matrix: Floats, weight: int | None, mixer: str, threads: int) -> None:
         self._basis, self._mixer = _tables(len(matrix), weight, mixer)
         self._costs = self._basis.costs(matrix)
-        self._n_jobs = n_jobs
+        self._threads = threads
 
     def allocate(self) -> Floats:
         length = 2 * self._mixer.amplitudes
@@ -49,10 +49,10 @@ class CpuKernels:
         self._sweep(_diagonal.phase, [state], gamma)
 
     def mix(self, state: Floats, beta: float) -> None:
-        self._mixer.apply(state, beta, self._n_jobs)
+        self._mixer.apply(state, beta, self._threads)
 
     def unmix(self, state: Floats, adjoint: Floats, beta: float) -> float:
-        return self._mixer.undo(state, adjoint, beta, self._n_jobs)
+        return self._mixer.undo(state, adjoint, beta, self._threads)
 
     def unphase(self, state: Floats, adjoint: Floats, gamma: float) -> float:
         return sum(self._sweep(_diagonal.unphase, [state, adjoint], gamma))
@@ -82,4 +82,4 @@ class CpuKernels:
             parts = [state[2 * start : 2 * stop] for state in states]
             return kernel(*parts, self._costs[start:stop], *arguments)
 
-        return in_pieces(run, len(self._costs), len(self._costs), self._n_jobs)
+        return in_pieces(run, len(self._costs), len(self._costs), self._threads)

@@ -4,28 +4,35 @@
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from qsift.arrays import Floats, Indices
 from qsift.compiled import kernel
 
-# Taylor's coefficients, highest first. Eight terms reach 1e-15 up to an angle of pi / 4.
-_SINE = tuple((-1) ** term / math.factorial(2 * term + 1) for term in reversed(range(8)))
-_COSINE = tuple((-1) ** term / math.factorial(2 * term) for term in reversed(range(8)))
+
+def _series(function: Callable[[Floats], Floats]) -> tuple[float, ...]:
+    """An even function on [-1/2, 1/2] as a polynomial in the square, highest power first."""
+    fit = Chebyshev.interpolate(lambda square: function(np.sqrt(square)), 9, domain=(0, 0.25))
+    return tuple(fit.convert(kind=Polynomial).coef[::-1].tolist())
+
+
+# Both are right to 1e-14.
+_COSINE = _series(lambda turns: np.cos(2 * np.pi * turns))
+_SINE_OVER_TURNS = _series(lambda turns: np.sin(2 * np.pi * turns) / turns)
 
 
 @kernel(fastmath=True, inline="always")
 def _cos_sin(turns: float) -> tuple[float, float]:
     """cos and sin of 2 pi `turns`, without the library calls that keep a loop from vectorising."""
-    quarter = (turns - np.rint(turns)) * (math.pi / 2)
-    square = quarter * quarter
-    cos, sin = _COSINE[0], _SINE[0]
-    for term in range(1, len(_SINE)):
-        cos, sin = cos * square + _COSINE[term], sin * square + _SINE[term]
-    sin *= quarter
-    cos, sin = cos * cos - sin * sin, 2 * cos * sin
-    return cos * cos - sin * sin, 2 * cos * sin
+    turns -= np.rint(turns)
+    square = turns * turns
+    cos, sin = _COSINE[0], _SINE_OVER_TURNS[0]
+    for term in range(1, len(_COSINE)):
+        cos, sin = cos * square + _COSINE[term], sin * square + _SINE_OVER_TURNS[term]
+    return cos, sin * turns
 
 
 @kernel(fastmath=True, inline="always")

@@ -46,15 +46,15 @@ class XMixer:
         stops = [*starts[1:], qubits + 1]
         self._stages = [_stage(*ends, bits) for ends in zip(starts, stops, strict=True)]
 
-    def apply(self, state: Floats, beta: float, n_jobs: int | None) -> None:
+    def apply(self, state: Floats, beta: float, threads: int) -> None:
         for stage in self._stages:
-            self._sweep(stage, state, None, beta, n_jobs)
+            self._sweep(stage, state, None, beta, threads)
 
-    def undo(self, state: Floats, adjoint: Floats, beta: float, n_jobs: int | None) -> float:
-        return sum(self._sweep(stage, state, adjoint, -beta, n_jobs) for stage in self._stages)
+    def undo(self, state: Floats, adjoint: Floats, beta: float, threads: int) -> float:
+        return sum(self._sweep(stage, state, adjoint, -beta, threads) for stage in self._stages)
 
     def _sweep(
-        self, stage: _Stage, state: Floats, adjoint: Floats | None, beta: float, n_jobs: int | None
+        self, stage: _Stage, state: Floats, adjoint: Floats | None, beta: float, threads: int
     ) -> float:
         def run(start: int, stop: int) -> float:
             slope = 0.0
@@ -66,7 +66,7 @@ class XMixer:
                     slope += _slope(state, adjoint, *tile)
             return slope
 
-        return sum(in_pieces(run, len(stage.origins), self.amplitudes, n_jobs))
+        return sum(in_pieces(run, len(stage.origins), self.amplitudes, threads))
 
 
 def _stage(start: int, stop: int, bits: int) -> _Stage:

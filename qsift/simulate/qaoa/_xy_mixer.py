@@ -44,15 +44,15 @@ class XyMixer:
         self._row_starts = 2 * basis.row_starts
         self._stages = [_stage(basis, run, idle) for run, idle in _runs(basis, pairs)]
 
-    def apply(self, state: Floats, beta: float, n_jobs: int | None) -> None:
+    def apply(self, state: Floats, beta: float, threads: int) -> None:
         cos, sin = math.cos(beta), math.sin(beta)
         for stage in self._stages:
-            self._sweep(stage, state, None, cos, sin, n_jobs)
+            self._sweep(stage, state, None, cos, sin, threads)
 
-    def undo(self, state: Floats, adjoint: Floats, beta: float, n_jobs: int | None) -> float:
+    def undo(self, state: Floats, adjoint: Floats, beta: float, threads: int) -> float:
         cos, sin = math.cos(beta), -math.sin(beta)
         stages = reversed(self._stages)
-        return sum(self._sweep(stage, state, adjoint, cos, sin, n_jobs) for stage in stages)
+        return sum(self._sweep(stage, state, adjoint, cos, sin, threads) for stage in stages)
 
     def _sweep(
         self,
@@ -61,13 +61,13 @@ class XyMixer:
         adjoint: Floats | None,
         cos: float,
         sin: float,
-        n_jobs: int | None,
+        threads: int,
     ) -> float:
         def run(start: int, stop: int) -> float:
             return _rotate_tiles(state, adjoint, cos, sin, start, stop, *stage, self._row_starts)
 
         work = self.amplitudes * len(stage.gates) // 4
-        return sum(in_pieces(run, len(stage.tiles) - 1, work, n_jobs))
+        return sum(in_pieces(run, len(stage.tiles) - 1, work, threads))
 
 
 def _runs(
@@ -106,6 +106,7 @@ def _stage(basis: Basis, pairs: list[tuple[int, int]], idle: list[int]) -> _Stag
 
 
 def _column_couples(basis: Basis, gates: Indices) -> tuple[Indices, NDArray[np.uint16]]:
+    """A stage's `bounds` and `couples`, from the column bits of its gates."""
     columns = np.concatenate([block.columns for block in basis.blocks])
     block_ends = np.cumsum([0, *(len(block.columns) for block in basis.blocks)])
     flipped, required = gates.T
@@ -131,7 +132,10 @@ def _rotate_tiles(
     tiles: Indices,
     row_starts: Indices,
 ) -> float:
-    """Apply a stage. With an adjoint: apply it backwards to both, and return the slope."""
+    """Apply a stage. With an adjoint: apply it backwards to both, and return the slope.
+
+    The slope sums 2 Re <adjoint| -i (XX + YY) / 2 |state> over the gates, each in its turn.
+    """
     signs = load(_SIGNS, 0, 2)
     sines, products = signs * sin, signs * 0.0
     for tile in range(start, stop):
@@ -142,17 +146,15 @@ def _rotate_tiles(
                 if bits & gates[gate, 0] != gates[gate, 1]:
                     continue
                 here, there = row_starts[bits], row_starts[bits ^ gates[gate, 0]]
+                begin, end = bounds[gate, block], bounds[gate, block + 1]
                 # An unsigned index spares numba the test for a negative one.
-                for couple in range(
-                    np.uint64(bounds[gate, block]), np.uint64(bounds[gate, block + 1])
-                ):
+                for couple in range(np.uint64(begin), np.uint64(end)):
                     one, other = here + couples[couple, 0], there + couples[couple, 1]
                     first, second = _rotate(state, one, other, cos, sines)
                     if adjoint is not None:
                         left, right = _rotate(adjoint, one, other, cos, sines)
-                        products = products + (
-                            left * exchange(second, 1) + right * exchange(first, 1)
-                        )
+                        crossed = left * exchange(second, 1) + right * exchange(first, 1)
+                        products = products + crossed
     return 2 * float(total(signs * products))
 
 

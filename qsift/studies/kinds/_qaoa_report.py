@@ -87,14 +87,14 @@ def _strategy_blocks(rows: pd.DataFrame) -> Iterator[Block]:
     yield (
         "A self-adaptive strategy on shifted 20-dimensional Rastrigin, in which each solver "
         "selects half of the offspring. Rank selection takes the fittest, and solves no QUBO. "
-        "Similarity is weighted heavily here, to give the solvers hard problems, and that alone "
-        "can slow the search."
+        "The hard QUBO weights similarity heavily, to give the solvers something to do, and that "
+        "alone can slow the search. The default QUBO is the one that es.QuboSelection builds."
     )
-    by = ["size", "generations"] if rows["generations"].nunique() > 1 else ["size"]
-    for (size, generations), group in rows.groupby(["size", "generations"]):
+    by = ["qubo", "size"] + ["generations"] * (rows["generations"].nunique() > 1)
+    for (qubo, size, generations), group in rows.groupby(["qubo", "size", "generations"]):
         curves = {name: list(runs["curve"]) for name, runs in group.groupby("solver", sort=False)}
-        caption = f"{size} offspring: the median over seeds, and the middle half."
-        yield Plot(f"strategy-{size}-{generations}", convergence_plot(curves), caption)
+        caption = f"The {qubo} QUBO, {size} offspring: the median over seeds, and the middle half."
+        yield Plot(f"strategy-{qubo}-{size}-{generations}", convergence_plot(curves), caption)
     fitness = means(rows.sort_values(by, kind="stable"), ["fitness"], by=[*by, "solver"])
     yield Table("strategy", fitness, "The best fitness at the end, with 95% intervals.")
     first, *others = rows["solver"].unique()
@@ -102,6 +102,6 @@ def _strategy_blocks(rows: pd.DataFrame) -> Iterator[Block]:
     if len(tests):
         yield Table(
             "strategy-tests",
-            tests.drop(columns="pairs"),
+            tests.drop(columns=["pairs", "p (t-test)"]),
             "Paired by seed. Lower fitness is better.",
         )

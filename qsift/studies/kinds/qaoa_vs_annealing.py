@@ -10,7 +10,7 @@ from qsift.qubo.comparison.trial import CLASSICAL_READS, Reference, timed_run, w
 from qsift.qubo.qaoa.solver import DEFAULT_DEPTH, DEFAULT_SHOTS, QaoaSolver
 from qsift.qubo.registry import make_solver
 from qsift.qubo.solver import QuboSolver
-from qsift.studies.instances import MAX_SIZE, STAGES, selection_run, staged_instances
+from qsift.studies.instances import MAX_SIZE, QUBOS, STAGES, selection_run, staged_instances
 from qsift.studies.kind import Kind
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class Settings:
     size: int = 12
     generations: int = 100
     """Of the strategy."""
+    qubo: str = "hard"
+    """What the strategy selects by: the "hard" QUBO of the other questions, or the "default"."""
     depth: int = DEFAULT_DEPTH
     mixer: str = "complete"
     angles: str = "auto"
@@ -43,6 +45,7 @@ class Settings:
         # Rank selection solves no QUBO, so only a strategy can use it.
         check_choice("solver", self.solver, SOLVERS[: None if self.question == "strategy" else -1])
         check_count("size", self.size, minimum=4, limit=MAX_SIZE)
+        check_choice("qubo", self.qubo, QUBOS if self.question == "strategy" else ["hard"])
         check_count("generations", self.generations)
         check_number("noise", self.noise, minimum=0)
         self.qaoa()
@@ -75,7 +78,9 @@ def _sample(settings: Settings, seed: int) -> dict[str, Any]:
 
 def _drive_strategy(settings: Settings, seed: int) -> dict[str, Any]:
     solver = None if settings.solver == "rank" else _solver(settings)
-    found = selection_run(solver, settings.size, generations=settings.generations, seed=seed)
+    found = selection_run(
+        solver, settings.size, generations=settings.generations, seed=seed, qubo=settings.qubo
+    )
     return {"fitness": found.fun, "curve": found.history.best.tolist()}
 
 
