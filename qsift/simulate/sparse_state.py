@@ -1,6 +1,7 @@
 """One sparse state in qblaze, and what each operation does to it."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -26,6 +27,20 @@ def _phase(engine: Engine, qubits: tuple[int, ...], angles: tuple[float, ...]) -
     engine.mcphase(_all_set(qubits), angles[0])
 
 
+def _ry(engine: Engine, qubit: int, angle: float) -> None:
+    """Near a multiple of pi, turn in two steps.
+
+    qblaze drops rounding error only where large terms cancel. Otherwise it stays as kets of size
+    1e-16, which every later rotation doubles.
+    """
+    if 0 < abs(math.remainder(angle, math.pi)) < 0.25:
+        engine.ry(qubit, angle - 1)
+        engine.flush()
+        angle = 1
+    engine.ry(qubit, angle)
+    engine.flush()
+
+
 def _controlled_ry(engine: Engine, control: int, target: int, angle: float) -> None:
     for half in (angle / 2, -angle / 2):
         engine.ry(target, half)
@@ -44,7 +59,7 @@ _OTHER: dict[str, _Gate] = {
 _BRANCHING = {
     "h": Engine.h,
     "rx": Engine.rx,
-    "ry": Engine.ry,
+    "ry": _ry,
     "u": Engine.u3,
     "cry": _controlled_ry,
 }
