@@ -101,7 +101,7 @@ class Evaluation:
         try:
             train, test = map(_as_dense_numbers, self._transformed(candidate, fold))
         except Exception as error:
-            return Failure(str(error), error)
+            return Failure.of(error)
         rows = self.folds[fold]
         return FoldData.of(train, self.codes[rows.train], test, self.codes[rows.test])
 
@@ -115,7 +115,7 @@ class Evaluation:
                 fit_quietly(model, train, self.y[rows.train])
                 correct.append(np.ravel(model.predict(test)) == self.y[rows.test])
         except Exception as error:  # One bad candidate must not end the search.
-            return Result(Failure(f"{type(error).__name__}: {error}", error))
+            return Result(Failure.of(error))
         score = self.scoring.score(np.array(correct), shot_seed)
         return Result(score, inputs=getattr(model, "n_features_in_", 0))
 

@@ -114,7 +114,7 @@ def _train_and_score(
     try:
         result = train(data.train, data.train_labels, data.test, **settings)
     except InputError as error:
-        return Trained(Failure(str(error), error), np.nan)
+        return Trained(Failure.of(error), np.nan)
     epochs = float(result.epochs.mean())
     if result.diverged.any():
         reason = f"{result.diverged.sum()} of {len(result.diverged)} networks diverged on a fold"

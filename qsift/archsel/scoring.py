@@ -38,6 +38,11 @@ class Failure:
     reason: str
     error: Exception | None = None
 
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        # The traceback would keep a copy of the fold alive for every fit that failed.
+        return cls(f"{type(error).__name__}: {error}", error.with_traceback(None))
+
 
 @dataclass(frozen=True)
 class Scoring:

@@ -71,7 +71,7 @@ def _draw_accuracy_against_ones(axes: Axes, table: pd.DataFrame) -> None:
             architecture_name(table["hidden"][row]), point, offset, textcoords="offset points"
         )
     axes.margins(0.1)
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
     axes.set(xlabel="accuracy", ylabel="E(X)")
 
 
