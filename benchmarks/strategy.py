@@ -158,23 +158,28 @@ def bench_optima(quick: bool) -> Iterator[Figure]:
             )
 
 
+def rows_unlike_rank(strategy: str, weight: float | None, count: int) -> tuple[int, int]:
+    """In how many rows QUBO selection is significantly worse, and in how many better."""
+    tests = []
+    for dimension, name in itertools.product(BEST_CELLS, problems.FUNCTIONS):
+        runs = [(problems.function(name, dimension, shift=seed), seed) for seed in seeds(count)]
+        ours, ranked = (
+            [error(*run, strategy=strategy, selection=part) for run in runs]
+            for part in (es.QuboSelection(weight=weight), es.RankSelection())
+        )
+        tests.append(stats.paired_test(ours, ranked))
+    significant = stats.holm([test.p_value for test in tests]) < stats.SIGNIFICANCE
+    signs = np.sign([test.effect_size for test in tests]) * significant
+    return (signs > 0).sum(), (signs < 0).sum()
+
+
 def bench_selection(quick: bool) -> Iterator[Figure]:
     """QUBO against rank selection on the shifted functions: Wilcoxon's test, Holm-corrected."""
-    for strategy in ("default", "self-adaptive"):
-        tests = []
-        for dimension, name in itertools.product(BEST_CELLS, problems.FUNCTIONS):
-            runs = [
-                (problems.function(name, dimension, shift=s), s) for s in seeds(3 if quick else 12)
-            ]
-            ours, ranked = (
-                [error(*run, strategy=strategy, selection=part) for run in runs]
-                for part in (None, es.RankSelection())
-            )
-            tests.append(stats.paired_test(ours, ranked))
-        significant = stats.holm([test.p_value for test in tests]) < stats.SIGNIFICANCE
-        signs = np.sign([test.effect_size for test in tests]) * significant
-        yield Figure(f"{strategy}: QUBO worse than rank", (signs > 0).sum(), "of 18 rows")
-        yield Figure(f"{strategy}: QUBO better than rank", (signs < 0).sum(), "of 18 rows")
+    for strategy, weight in [("default", None), ("self-adaptive", None), ("self-adaptive", 0.02)]:
+        worse, better = rows_unlike_rank(strategy, weight, 3 if quick else 12)
+        label = f"{strategy}, weight {weight or 'as by default'}"
+        yield Figure(f"{label}: worse than rank", worse, "of 18 rows")
+        yield Figure(f"{label}: better than rank", better, "of 18 rows")
 
 
 def bench_differing(quick: bool) -> Iterator[Figure]:
