@@ -27,7 +27,7 @@ def table(kind, results, name):
 
 @pytest.mark.parametrize(
     ("name", "tasks"),
-    [("es-functions", 18 * 18 * 20), ("es-lcbench", 34 * 7 * 5), ("es-neuro", 2 * 7 * 10)],
+    [("es-functions", 18 * 18 * 20), ("es-lcbench", 34 * 7 * 10), ("es-neuro", 2 * 7 * 10)],
 )
 def test_the_built_in_studies_cover_the_chapters_grids(name, tasks):
     full, quick = studies.load_study(name), studies.load_study(name, quick=True)

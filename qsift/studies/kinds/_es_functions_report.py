@@ -12,7 +12,7 @@ from qsift.studies.page import Block, Plot, Section
 from qsift.studies.plots.es import convergence_panels
 
 _READINGS = {"as printed": printed.AS_PRINTED, "matching": printed.MATCHING}
-_NOT_PLOTTED = ["qa-es-comma", "matching-plus", "matching-comma", "matching-worst"]
+_NOT_PLOTTED = ["qa-es-comma", "matching-comma", "matching-worst"]  # There are eight colours.
 _CHAPTER_SIGNIFICANCE = 0.1
 _INTRODUCTION = (
     "Each run minimises one test function and reports the best value that it saw. The error is "
@@ -159,11 +159,23 @@ def _tally(tests: pd.DataFrame, first: str, second: str) -> dict[str, object]:
 
 
 def _plots(results: pd.DataFrame) -> list[Block]:
-    shown = results[~results.method.isin(_NOT_PLOTTED)]
-    plots: list[Block] = []
-    for setting, runs in (shown if len(shown) else results).groupby("setting", sort=False):
-        groups = {name: shared.curves(rows) for name, rows in runs.groupby("function", sort=False)}
-        caption = f"Lowest error so far, {setting}: the median and quartiles over seeds."
-        figure = convergence_panels(groups, measure="error")
-        plots.append(Plot(f"convergence-{setting}", figure, caption))
-    return plots
+    """The default has its own figure: its errors are so small that they would flatten the rest."""
+    is_default = results.method == "default"
+    others = results[~is_default & ~results.method.isin(_NOT_PLOTTED)]
+    figures = dict(list(others.groupby("setting", sort=False)))
+    if is_default.any():
+        figures["the default"] = results[is_default].assign(method=results.setting[is_default])
+    return [
+        Plot(
+            f"convergence-{name}",
+            convergence_panels(
+                {
+                    title: shared.curves(rows)
+                    for title, rows in runs.groupby("function", sort=False)
+                },
+                measure="error",
+            ),
+            f"Lowest error so far, {name}: the median and quartiles over seeds.",
+        )
+        for name, runs in figures.items()
+    ]
