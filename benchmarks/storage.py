@@ -36,9 +36,10 @@ def qclib_methods(memory):
 
     amplitudes = np.sqrt(memory.probabilities)
     sparse = dict(zip(memory.strings, amplitudes, strict=True))
-    methods = {"CVO-QRAM": lambda: qclib.CvoqramInitialize(sparse).definition}
-    if len(memory) <= 128:  # Beyond this it takes minutes.
-        methods["merge"] = lambda: qclib.MergeInitialize(sparse).definition
+    methods = {
+        "CVO-QRAM": lambda: qclib.CvoqramInitialize(sparse).definition,
+        "merge": lambda: qclib.MergeInitialize(sparse).definition,
+    }
     if memory.bits <= 10:
         dense = np.zeros(2**memory.bits)
         dense[[int(pattern, 2) for pattern in memory.strings]] = amplitudes

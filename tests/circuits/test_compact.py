@@ -145,6 +145,19 @@ def test_the_state_stays_sparse_on_the_way():
             assert len(simulate.SparseSimulator().amplitudes(part)) <= 2 * len(memory)
 
 
+def test_rounding_error_from_small_turns_does_not_fill_the_sparse_simulator(monkeypatch):
+    weights = 10 ** np.random.default_rng(0).uniform(-12, 0, 60)
+    memory = pqm.Memory(random_patterns(60, 24), weights)
+    monkeypatch.setattr("qsift.simulate.sparse_state.MAX_AMPLITUDES", 2 * len(memory))
+    assert_prepares(circuits.compact_storage(memory, effort=QUICK), memory)
+
+
+def test_a_weight_whose_chance_underflows():
+    memory = pqm.Memory(random_patterns(20, 9), [1e-300, 1e300] * 10)
+    assert memory.probabilities.min() == 0
+    assert_prepares(circuits.compact_storage(memory, effort=QUICK), memory)
+
+
 def test_the_same_memory_gives_the_same_circuit():
     memory = pqm.Memory(random_patterns(12, 30))
     assert circuits.compact_storage(memory, effort=0.1) == circuits.compact_storage(

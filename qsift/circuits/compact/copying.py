@@ -15,7 +15,7 @@ from qsift.circuits.compact._decode import shortest_sum
 from qsift.circuits.compact.bitsets import Words, pack, varying
 from qsift.circuits.compact.steps import Plan, Step
 
-_GOALS = 4
+_GOALS = 12
 """Columns tried at once, of which the cheapest is added."""
 _MAX_PARTIAL_SUMS = 2048
 

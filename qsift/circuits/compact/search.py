@@ -27,8 +27,13 @@ _SEARCH_GAIN = 0.5
 """The full search seldom gets below this share of the quick plan's CX."""
 _FEWEST_TRIES = 8
 _SMALL = 5_000
-_MERGE_WORK = 40_000_000
+"""Up to this many patterns times bits, one more plan costs no time to speak of."""
+# Budgets count operations, not seconds, so that the circuit does not depend on the machine's speed.
+_BEAM_WORK = 40_000_000
+_GREEDY_WORK = 13_000_000
 _COPY_WORK = 200_000_000
+_SMALLEST_AMPLITUDE = 1e-100
+"""A chance can underflow to 0, and then its pattern would have no angle."""
 
 
 def compact_storage(memory: Memory, *, effort: float = 1.0) -> QuantumCircuit:
@@ -46,7 +51,8 @@ def compact_storage(memory: Memory, *, effort: float = 1.0) -> QuantumCircuit:
     register = QuantumRegister(memory.bits, "memory")
     circuit = QuantumCircuit(register)
     flip(circuit, register, memory.patterns.min(axis=0))  # The columns of ones.
-    for qubits, bits, amplitudes in factors(memory.patterns, np.sqrt(memory.probabilities)):
+    state = np.maximum(np.sqrt(memory.probabilities), _SMALLEST_AMPLITUDE)
+    for qubits, bits, amplitudes in factors(memory.patterns, state):
         circuit.compose(_cheapest(bits, amplitudes, effort), qubits.tolist(), inplace=True)
     return circuit
 
@@ -76,7 +82,8 @@ def _count_cx(circuit: QuantumCircuit) -> int:
 
 def _search(bits: Bits, quick: Plan, effort: float) -> Plan:
     plans, core = [quick], core_columns(bits, _CORE)
-    if 1.25 * len(core) < bits.shape[1] and _with_copies(bits, core, 0).cost < 1.2 * quick.cost:
+    wide = bits.shape[1] > max(1.25 * len(core), len(bits) / 8)
+    if wide and _with_copies(bits, core, effort=0).cost < 1.2 * quick.cost:
         plans.append(_with_copies(bits, core, effort))
     else:
         plans.append(plan_by_merges(bits, _tries(bits, effort)))
@@ -87,14 +94,14 @@ def _search(bits: Bits, quick: Plan, effort: float) -> Plan:
 
 
 def _tries(bits: Bits, effort: float) -> int:
-    """Children for each merge: more for a larger table, until the whole search takes seconds."""
+    """Children for each merge: a beam of a few seconds at most, or for a large table greedy."""
     rows, columns = bits.shape
-    affordable = _MERGE_WORK / (rows * (columns + rows / 8) * math.sqrt(math.ceil(rows / 64)))
-    tries = max(8 * _FEWEST_TRIES, min(affordable, 100 * bits.size))
+    beam = _BEAM_WORK / (rows * (columns + rows / 8) * math.sqrt(math.ceil(rows / 64)))
+    tries = min(max(beam, _GREEDY_WORK / bits.size), 30_000 + 60 * bits.size)
     return max(_FEWEST_TRIES, int(effort * tries))
 
 
 def _with_copies(bits: Bits, core: list[int], effort: float) -> Plan:
     plan = plan_by_merges(bits[:, core], _tries(bits[:, core], effort), single=True)
-    work = min(_COPY_WORK / bits.shape[1], 5_000 * len(bits) ** 2)
+    work = min(_COPY_WORK / bits.shape[1], 5 * len(bits) ** 4)  # Few rows need little.
     return plan_copies(bits, core, plan, int(effort * work))

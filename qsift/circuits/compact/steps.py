@@ -14,6 +14,7 @@ from qsift.circuits.storing import flip
 
 _MAX_COLUMNS = 48
 _MAX_FITTING_WORK = 3e10
+"""Fitting a walk of m gates takes m**3 operations."""
 
 
 class Step(NamedTuple):
