@@ -90,8 +90,7 @@ def bench_choice(quick):
     """What the default choice loses. Each of five picks is judged on the other four runs."""
     for name in archsel.PROBEN1:
         X, y = archsel.load_proben1(name)
-        # The two small sets with the noisiest choice get the full n_init; the rest would take long.
-        n_init = 4 if quick else 100 if name in ("glass", "horse") else 16
+        n_init = 4 if quick else 16 if name in ("gene", "mushroom") else 100
         picks = [archsel.select_architecture(X, y, n_init=n_init, seed=700 + i) for i in range(5)]
         accuracy = np.array([pick.table["accuracy"] for pick in picks])
         losses = []
