@@ -39,9 +39,10 @@ def _entries(path: FilePath, text: str) -> list[tuple[object, object]]:
 def _rows(path: FilePath, text: str, delimiter: str | None) -> list[tuple[object, object]]:
     header = False if text.lstrip('"').startswith(("0", "1")) else None
     names = find_layout(text, delimiter, header).names if text else []
-    outcomes = names[0] if names and names[0] else "column 1"
+    place = int(len(names) > 1 and names[0].lower() in ("count", "counts", "shots"))
+    outcomes = names[place] if names and names[place] else f"column {place + 1}"
     # Read as text, the outcomes keep their leading zeros.
     table = tables.read_table(path, header=header, text=[outcomes])
     if table.shape[1] != 2:
         raise InputError(f"{path} must have two columns, the outcome and its count")
-    return list(table.convert_dtypes().itertuples(index=False))
+    return list(table.iloc[:, [place, 1 - place]].convert_dtypes().itertuples(index=False))

@@ -53,7 +53,9 @@ def read_matrix(
     content, delimiter = read_delimited(path, delimiter, sheet)
     with naming(path):
         layout = find_layout(content, delimiter, header=False)
-        if not any(map(looks_numeric, layout.first_row)) or not layout.first_row[0]:
+        corner, *names = layout.first_row
+        numbered = not corner and all(name.isdecimal() for name in names)
+        if numbered or not any(map(looks_numeric, layout.first_row)):
             layout = replace(layout, header=True)
         table = _typed_table(content, layout, decimal, ())
         if not is_numeric_dtype(table.iloc[:, 0]):

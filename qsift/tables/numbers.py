@@ -63,7 +63,8 @@ def as_numbers(column: pd.Series, decimal: str) -> pd.Series | None:
     row = (column.astype("str") == wrong).argmax() + 1
     raise InputError(
         f"column {column.name!r} holds numbers, but data row {row} has {wrong!r}. "
-        f"Correct it, set --decimal (now {decimal!r}), or read it as categories with --text"
+        f"Correct that cell or set --decimal (now {decimal!r}). "
+        "In a table of examples, --text reads a column as categories"
     )
 
 

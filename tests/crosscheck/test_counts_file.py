@@ -13,6 +13,7 @@ from qsift.errors import InputError
         b"\xef\xbb\xbf{'00': 12,\r\n '01': 10, '01': 20}\r\n",
         b"outcome,count\n00,12\n01,30\n",
         b"00;12\r\n\r\n01;30\r\n",
+        b"Count,outcome\n12,00\n30,01\n",
         b"00 12\n01 30",
         b"Run 7\n\nBits\tShots\n00\t12.0\n01\t30.0\n",
         "outcome,count\n00,12\n01,30\n".encode("utf-16"),

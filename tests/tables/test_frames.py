@@ -160,7 +160,12 @@ def test_matrices(save, content):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("1,2,5\n3,4,5\n", "square"), ("1,2\n3,\n", "row 2, column 2")]
+    ("content", "message"),
+    [
+        ("1,2,5\n3,4,5\n", "square"),
+        ("1,2\n3,\n", "row 2, column 2"),
+        (",2.5\n3,4\n", "row 1, column 1"),
+    ],
 )
 def test_broken_matrices_are_refused(save, content, message):
     with pytest.raises(InputError, match=message):
