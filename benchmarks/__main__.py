@@ -33,8 +33,11 @@ def main() -> None:
             parser.error(f"{suite} has the cases {', '.join(cases)}")
         for chosen in [case] if case else cases:
             print(f"\n| {suite}.{chosen} | qsift | peer | ratio |\n|---|---|---|---|")
-            for figure in members[f"bench_{chosen}"](arguments.quick):
-                print(row(figure), flush=True)
+            try:
+                for figure in members[f"bench_{chosen}"](arguments.quick):
+                    print(row(figure), flush=True)
+            except ModuleNotFoundError as error:
+                print(f"Skipped the rest: install {error.name} to run this case.")
 
 
 if __name__ == "__main__":

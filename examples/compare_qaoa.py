@@ -1,7 +1,7 @@
 """Compare two QAOA mixers with annealing on selection QUBOs from a running strategy."""
 
 from qsift import circuits, qubo
-from qsift.studies.instances import live_instances
+from qsift.studies import live_instances
 
 instances = live_instances([10], count=6, seed=0)
 solvers = {

@@ -1,3 +1,4 @@
+from .instances import live_instances as live_instances
 from .kind import Kind as Kind
 from .page import Plot as Plot
 from .page import Section as Section
