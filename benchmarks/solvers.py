@@ -91,7 +91,9 @@ def _runner(solver: qubo.QuboSolver, problem: qubo.Qubo) -> Callable[[int], qubo
 def figures(
     name: str, size: int, count: int, runs: int, peers: dict[str, list[Peer]]
 ) -> Iterator[Figure]:
-    ours, share = race(qubo.make_solver(name, n_jobs=1), size, count, 4 * runs)
+    solver = qubo.make_solver(name, n_jobs=1)
+    race(solver, size, count, 4 * runs)  # Compiles the kernels that only some runs need.
+    ours, share = race(solver, size, count, 4 * runs)
     yield Figure(f"{name}, n={size}: runs that reach the best", share, "share")
     for peer_name, settings in peers.items():
         peer = min(race(setting, size, count, runs)[0] for setting in settings)

@@ -100,8 +100,8 @@ def _solvers(seed: int) -> Stop:
     hard_share = 1 - comparison.fittest_share
     summary = (
         f"Taking the fittest is not the optimum on {hard_share:.0%} of the live QUBOs. "
-        f"At {max(_SIZES)} variables one sample is optimal with probability: "
-        + ", ".join(f"{name} {chance:.2g}" for name, chance in chances.items())
+        f"At {max(_SIZES)} variables, the share of samples that are optimal is: "
+        + ", ".join(f"{name} {chances[name]:.2%}" for name in [*solvers, "random subsets"])
         + "."
     )
     blocks: list[Block] = [
@@ -110,7 +110,6 @@ def _solvers(seed: int) -> Stop:
         "These QUBOs come from a running strategy. QAOA is a quantum circuit, run here on Qiskit "
         "Aer, whose shots favour cheap choices. Annealing is a classical random search, and exact "
         "search tries every subset. Random subsets and QAOA at depth 0 show what luck alone gives.",
-        summary,
         *comparison_blocks(comparison)[:3],  # The notes, the plot and the main table.
         "For times to solution, gate counts and paired tests, run:",
         Code(f"qsift compare --sizes {','.join(map(str, _SIZES))}"),

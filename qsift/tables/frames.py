@@ -116,7 +116,9 @@ def _typed_table(
 
 def _decimal_mark(table: pd.DataFrame, as_text: list[str]) -> str | None:
     words = _unparsed(table, as_text)
-    points_seen = bool(words) and bool((table.select_dtypes(float).to_numpy() % 1 > 0).any())
+    points_seen = bool(words) and bool(
+        (table.head(1000).select_dtypes(float).to_numpy() % 1 > 0).any()
+    )
     return decimal_mark(table[words], points_seen=points_seen)
 
 
