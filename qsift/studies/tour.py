@@ -55,7 +55,7 @@ def run_tour(
     page = Path(folder, "report.html")
     page.parent.mkdir(parents=True, exist_ok=True)
     route = {"memory": _memory, "solvers": _solvers, "strategies": _strategies, "network": _network}
-    stops = {}
+    stops: dict[str, Stop] = {}
     for name, visit in route.items():
         if progress:
             progress(len(stops), len(route))

@@ -1,6 +1,7 @@
 """Figures for comparisons of QUBO solvers."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,8 @@ def comparison_plot(
         axes.set(xlabel=label, xlim=(-0.4, len(places) - 0.6))
         axes.set_title(_LABELS[measure], fontsize="medium")
     names = [literal(name) for name, _ in solvers]
-    figure.legend(plots[0].containers, names, loc="outside lower center", ncols=4, frameon=False)
+    handles: list[Any] = plots[0].containers
+    figure.legend(handles, names, loc="outside lower center", ncols=4, frameon=False)
     figure.set_figheight(figure.get_figheight() + 0.25 * -(-len(names) // 4))
     return figure
 
