@@ -104,11 +104,11 @@ def test_twenty_kills_end_in_the_results_of_an_unbroken_run(toy):
 
 
 def test_ctrl_c_stops_the_workers_and_keeps_finished_tasks(toy):
-    toy("size = 1\npause = [0.2, 600]", seeds=2)
+    toy("size = 1\npause = [0, 600]", seeds=2)
     process = subprocess.Popen(
         [*COMMAND, "--jobs", "2"], stderr=subprocess.PIPE, start_new_session=True
     )
-    while process.poll() is None and stored() < 2:
+    while process.poll() is None and (stored() < 2 or len(list(Path().glob("paused-*"))) < 2):
         time.sleep(0.05)
     os.killpg(process.pid, signal.SIGINT)
     _, errors = process.communicate(timeout=30)

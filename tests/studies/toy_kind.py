@@ -19,7 +19,9 @@ class Settings:
 
 
 def run(settings, seed):
-    time.sleep(settings.pause)
+    if settings.pause:
+        Path(f"paused-{seed}").touch()
+        time.sleep(settings.pause)
     if settings.size == 2 and Path("broken").exists():
         raise RuntimeError("size 2 is broken")
     if settings.size == 3 and Path("fatal").exists():
