@@ -15,7 +15,7 @@ from pandas.api.types import is_numeric_dtype
 from qsift.arrays import Floats
 from qsift.errors import InputError, check_choice, naming
 from qsift.tables.layout import SPACES, Layout, find_layout
-from qsift.tables.numbers import as_numbers, decimal_mark, looks_numeric
+from qsift.tables.numbers import TOO_MANY_DIGITS, as_numbers, decimal_mark, looks_numeric
 from qsift.tables.text import FilePath, read_delimited
 
 _HEAD_ROWS = 100
@@ -155,7 +155,7 @@ def _parse(
             low_memory=False,
         )
     except OverflowError as error:
-        raise InputError("a number has too many digits; read its column with --text") from error
+        raise InputError(TOO_MANY_DIGITS) from error
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(

@@ -9,7 +9,9 @@ import pandas as pd
 from qsift.errors import InputError
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"})
+TOO_MANY_DIGITS = "a number has too many digits; read its column with --text"
 
+_MOST_DIGITS = 308  # More would turn into infinity.
 _GROUP_MARK = {".": ",", ",": "."}
 _NUMBER = {
     point: re.compile(
@@ -55,6 +57,8 @@ def as_numbers(column: pd.Series, decimal: str) -> pd.Series | None:
     cells = _filled_cells(column)
     wrong = next((cell for cell in cells if not _NUMBER[decimal].fullmatch(_plain(cell))), None)
     if wrong is None:
+        if max(map(len, cells), default=0) > _MOST_DIGITS:
+            raise InputError(TOO_MANY_DIGITS)
         python_form = str.maketrans(decimal, ".", _GROUP_MARK[decimal] + "' ")
         numbers = {cell: float(_plain(cell).translate(python_form)) for cell in cells}
         return column.astype("str").map(numbers).astype(float)

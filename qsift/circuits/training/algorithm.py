@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from qiskit import QuantumCircuit, QuantumRegister
 from qiskit.circuit import Qubit
-from qiskit.circuit.library import UniformSuperpositionGate
+from qiskit.circuit.library.data_preparation import UniformSuperpositionGate
 
 from qsift.arrays import Bits
 from qsift.circuits.retrieval import append_retrieval
