@@ -39,7 +39,7 @@ def bench_runner(quick):
 
 
 def bench_files(quick):
-    """pandas is told the format and asked for exact floats; we work the format out."""
+    """pandas is told the format; we work the format out."""
     rng = np.random.default_rng(11)
     for rows in (1000, 10_000) if quick else (10_000, 100_000):
         frame = pd.DataFrame(rng.normal(size=(rows, 50))).add_prefix("x")
@@ -49,7 +49,7 @@ def bench_files(quick):
                 path = Path(folder, "table.csv")
                 frame.to_csv(path, index=False, **form)
                 ours = seconds(partial(tables.read_table, path))
-                peer = seconds(partial(pd.read_csv, path, float_precision="round_trip", **form))
+                peer = seconds(partial(pd.read_csv, path, **form))
             yield Figure(f"read_table, {name}, {rows:,} x 51", ours, "s", peer, "pandas")
 
 

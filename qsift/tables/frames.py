@@ -151,7 +151,6 @@ def _parse(
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
     except OverflowError as error:
