@@ -36,14 +36,25 @@ class PairedTest:
 
 
 def bootstrap_interval(values: ArrayLike, *, median: bool = False) -> Interval:
-    """The mean (or median) with a percentile bootstrap interval."""
+    """The mean (or median) with a percentile bootstrap interval.
+
+    Plain percentiles are too narrow for a dozen values, so they are moved out by Student's t.
+    Below six values even the whole range covers less than 95%.
+    """
     sample = np.asarray(values, dtype=float)
     statistic = np.median if median else np.mean
     estimate = float(statistic(sample)) if sample.size else np.nan
     if sample.size < 2:
         return Interval(estimate, np.nan, np.nan)
+    reach = stats.t.isf(SIGNIFICANCE / 2, sample.size - 1) / np.sqrt(1 - 1 / sample.size)
     resampled = stats.bootstrap(
-        (sample,), statistic, n_resamples=_RESAMPLES, method="percentile", batch=250, rng=0
+        (sample,),
+        statistic,
+        n_resamples=_RESAMPLES,
+        confidence_level=min(1 - 2 * stats.norm.sf(reach), 1 - 1 / _RESAMPLES),
+        method="percentile",
+        batch=250,
+        rng=0,
     )
     return Interval(estimate, *map(float, resampled.confidence_interval))
 

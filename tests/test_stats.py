@@ -16,6 +16,12 @@ def test_intervals_of_the_mean_agree_with_theory():
     assert stats.bootstrap_interval(sample)[1:] == pytest.approx(tuple(theory), abs=0.03)
 
 
+def test_bootstrap_intervals_of_eight_values_cover_the_mean_about_95_times_in_100():
+    samples = np.random.default_rng(1).normal(size=(600, 8))
+    covered = [low < 0 < high for _, low, high in map(stats.bootstrap_interval, samples)]
+    assert 0.92 < np.mean(covered) < 0.98
+
+
 def test_a_share_of_zero_keeps_an_upper_end():
     assert stats.share_interval(0, 100) == pytest.approx(
         (0, 0, 1.96**2 / (100 + 1.96**2)), abs=1e-4
