@@ -11,7 +11,7 @@ from qsift.errors import InputError
 from qsift.qubo.paper import paper_qubo
 from qsift.qubo.problem import Qubo
 from qsift.qubo.selection import selection_qubo
-from qsift.qubo.solver import QuboSolver
+from qsift.qubo.solver import QuboSolver, is_solver
 
 
 @runtime_checkable
@@ -106,7 +106,7 @@ class PaperSelection:
 
 
 def _check_solver(solver: object) -> None:
-    if solver is not None and (isinstance(solver, type) or not isinstance(solver, QuboSolver)):
+    if solver is not None and not is_solver(solver):
         raise InputError(f"solver must be an object such as qubo.TabuSolver(), not {solver!r}")
 
 

@@ -61,9 +61,14 @@ class QuboSolver(Protocol):
         ...
 
 
+def is_solver(solver: object) -> bool:
+    """A solver's class has a `solve` too, but is no solver."""
+    return isinstance(solver, QuboSolver) and not isinstance(solver, type)
+
+
 def check_is_solver(solver: object) -> None:
     """Refuse what is no `QuboSolver`, such as a solver's class or its name."""
-    if isinstance(solver, type) or not isinstance(solver, QuboSolver):
+    if not is_solver(solver):
         raise InputError(f"solver must be a solver such as TabuSolver(), not {solver!r}")
 
 

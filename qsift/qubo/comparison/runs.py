@@ -16,7 +16,7 @@ from qsift.qubo.controls import RandomSolver
 from qsift.qubo.problem import Qubo
 from qsift.qubo.qaoa.objective import choose_mixer
 from qsift.qubo.qaoa.solver import DEFAULT_SHOTS, QaoaSolver
-from qsift.qubo.solver import QuboSolver
+from qsift.qubo.solver import QuboSolver, is_solver
 
 MAX_REPEATS = 10_000
 RANDOM_SUBSETS = "random subsets"
@@ -106,6 +106,6 @@ def _checked_solvers(solvers: Mapping[str, QuboSolver] | None) -> Mapping[str, Q
     if not isinstance(solvers, Mapping) or not solvers:
         raise InputError('solvers must be a dict by name, such as {"tabu": qubo.TabuSolver()}')
     for name, solver in solvers.items():
-        if isinstance(solver, type) or not isinstance(solver, QuboSolver):
+        if not is_solver(solver):
             raise InputError(f"solver {name!r} must be an object such as qubo.TabuSolver()")
     return solvers
