@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from qsift.cli import memory_options, options, output
-from qsift.errors import InputError, check_choice
+from qsift.errors import InputError
 
 if TYPE_CHECKING:
     from qsift.crosscheck.result import CrossCheck
@@ -53,9 +53,9 @@ def check(
 
     memory = memory_options.read_memory(patterns)
     if plot:
-        from qsift.studies.plots.style import FORMATS
+        from qsift.studies.plots.style import check_format
 
-        check_choice("picture format", plot.suffix.lower(), FORMATS)
+        check_format(plot)
     given = {"storage": storage, "retrieval": retrieval, "reuse_control": reuse_control}
     form: dict[str, Any] = {name: value for name, value in given.items() if value}
     if far is not None:

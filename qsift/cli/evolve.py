@@ -126,9 +126,9 @@ def _check_files(
     if policy and not has_policy:
         raise InputError("--policy is for cartpole and gym/ENVIRONMENT")
     if plot:
-        from qsift.studies.plots.style import FORMATS
+        from qsift.studies.plots.style import check_format
 
-        check_choice("picture format", plot.suffix.lower(), FORMATS)
+        check_format(plot)
     paths = [path.resolve() for path in (plot, policy, checkpoint) if path]
     if len(set(paths)) < len(paths):
         raise InputError("--plot, --policy and --checkpoint each need a file of their own")

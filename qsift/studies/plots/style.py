@@ -32,8 +32,13 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def check_format(path: Path) -> None:
+    """Refuse a file ending that `save` cannot write."""
+    check_choice("picture format", path.suffix.lower(), FORMATS)
+
+
 def save(figure: Figure, path: Path) -> None:
     """Write a PNG, SVG or PDF, as the file's ending says."""
-    check_choice("picture format", path.suffix.lower(), FORMATS)
+    check_format(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=150)
